@@ -1,0 +1,55 @@
+#include "cli/cli.h"
+
+#include "lib/base/text.h"
+
+#include <stdio.h>
+
+bool cli_parse(int *argc, char ***argv, const char *operands, const GOptionEntry *options)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(operands);
+    g_autoptr(GError) error = NULL;
+    g_option_context_add_main_entries(context, options, NULL);
+    if (!g_option_context_parse(context, argc, argv, &error)) {
+        cli_fail("%s; see `%s --help`", error->message, g_get_prgname());
+        return false;
+    }
+    return true;
+}
+
+G_GNUC_PRINTF(3, 0) static void print_line(FILE *stream, const char *prefix, const char *format, va_list arguments)
+{
+    ARENA_SCOPED(arena);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    fprintf(stream, "%s%s\n", prefix, text_line(&arena, bytes_of(line)));
+}
+
+int cli_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fflush(stdout);
+    print_line(stderr, "aotstress: ", format, arguments);
+    va_end(arguments);
+    return EXIT_USAGE;
+}
+
+void cli_print(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(stdout, "", format, arguments);
+    va_end(arguments);
+}
+
+void cli_print_json(json_t *object)
+{
+    json_dumpf(object, stdout, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    putchar('\n');
+    json_decref(object);
+}
+
+json_t *cli_json_text(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}

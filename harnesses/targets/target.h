@@ -1,0 +1,57 @@
+/* A target: a harness, a real compiler or a user's command, described by data. runner.h runs one. */
+#pragma once
+
+#include "harnesses/targets/files.h"
+#include "lib/case/outcome.h"
+
+/* Never changes once found, so threads can share it. */
+struct target;
+
+/* The built-in definitions and the user's. It owns its targets. One thread uses it at a time. */
+struct catalog;
+
+struct catalog *catalog_open(GError **error);
+void catalog_close(struct catalog *catalog);
+
+/* Every defined target at its default version, installed or not: the real ones first. NULL-terminated. */
+const struct target *const *catalog_all(struct catalog *catalog);
+
+/* The target for NAME or NAME@VERSION, installed or not. This never reads a file that `name` points at, so it is safe
+ * for a name from an archive. */
+const struct target *catalog_find(struct catalog *catalog, const char *name, GError **error);
+
+/* The target of a user's own INI file. */
+const struct target *catalog_add_file(struct catalog *catalog, const char *path, GError **error);
+
+/* The target named `command` that runs `argv`, where @@ stands for the case's assembly. */
+const struct target *catalog_add_command(struct catalog *catalog, const char *const *argv, GError **error);
+
+const char *target_name(const struct target *target);
+const char *target_version(const struct target *target); /* empty if unknown */
+bool target_is_model(const struct target *target);
+
+/* Whether its version comes from a package that the kit can fetch, rather than from what the machine has. */
+bool target_is_packaged(const struct target *target);
+
+/* NULL if it is installed; otherwise one line that says what is missing and how to get it. */
+const char *target_missing(const struct target *target);
+
+/* The folders of the framework that it compiles against, NULL-terminated. */
+const char *const *target_framework(const struct target *target);
+
+/* Knob settings are NULL-terminated lists of NAME=VALUE. A knob that is not set has its default, which is how the
+ * compiler ships. NULL sets none. */
+
+/* The settings for searching and minimizing, which trade fidelity for speed; often none. */
+const char *const *target_quick_knobs(const struct target *target);
+
+/* Whether every setting names a knob of the target and one of its listed values. */
+bool target_check_knobs(const struct target *target, const char *const *knobs, GError **error);
+
+/* The text of repro.sh for a case whose files lie in case/ beside it. It needs nothing of the kit for a real target.
+ * It exits 1 while the failure is there, 0 when it is gone, and 125 when it cannot run. */
+char *target_repro_script(const struct target *target, const char *const *knobs, const struct test_case *test_case,
+                          const struct outcome *outcome);
+
+/* What that script runs, for a person to read: a few shell lines with variables in place of folders. */
+char *target_command_text(const struct target *target, const char *const *knobs, const struct test_case *test_case);

@@ -1,0 +1,40 @@
+/* A case: the input of one run. As a file it is a plain PE file; anything more rides in a footer (docs/formats.md). */
+#pragma once
+
+#include "lib/base/arena.h"
+#include "lib/base/error.h"
+
+enum { CASE_FORMAT = 1, CASE_REFERENCE_LIMIT = 1024 };
+
+/* Best first. */
+enum case_class { CLASS_VALID, CLASS_SKEWED, CLASS_MALFORMED };
+
+struct case_file {
+    const char *name; /* passes case_name_is_safe */
+    struct bytes contents;
+};
+
+/* All bytes are borrowed. */
+struct test_case {
+    struct case_file assembly;           /* the one that is compiled; its bytes may be anything */
+    VECTOR(struct case_file) references; /* further assemblies that the framework does not have */
+    struct bytes schedule;               /* the simulator's choices; may be empty */
+};
+
+#define CASE_DEFAULT_NAME "case.dll"
+
+/* Splits a file. One without a footer is all assembly. A damaged footer counts as none, since byte mutators damage
+ * them all the time, so this fails only on a footer of a newer format. */
+bool case_decode(struct arena *arena, struct bytes file, struct test_case *result, struct error *error);
+
+/* The assembly alone where that says everything, otherwise with a footer. */
+struct bytes case_encode(struct arena *arena, const struct test_case *test_case);
+
+/* The bytes of all its assemblies. */
+size_t case_size(const struct test_case *test_case);
+
+/* Whether a name can stand in a folder and on a command line: one path part, ending in .dll or .exe, with no control
+ * character, no wildcard, and no leading dot, dash or at sign. */
+bool case_name_is_safe(struct bytes name);
+
+const char *class_name(enum case_class case_class);

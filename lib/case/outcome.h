@@ -1,0 +1,39 @@
+/* An outcome: what one target did with one case. */
+#pragma once
+
+#include "lib/base/bytes.h"
+
+enum verdict {
+    VERDICT_OK,
+    VERDICT_REJECTED,
+    VERDICT_NOT_RUN,
+    VERDICT_WRONGLY_REJECTED, /* this and the verdicts after it are failures */
+    VERDICT_CRASH,
+    VERDICT_HANG,
+    VERDICT_OUT_OF_MEMORY,
+    VERDICT_WRONG_RESULT,
+    VERDICT_NONDETERMINISTIC,
+    VERDICT_COUNT,
+};
+
+/* Whether CoreCLR loads every type of a case and prepares every method. */
+enum acceptance { ACCEPTANCE_UNKNOWN, ACCEPTANCE_NO, ACCEPTANCE_YES };
+
+/* The strings are never NULL, are valid UTF-8 without control characters, and hold no path of this machine. */
+struct outcome {
+    enum verdict verdict;
+    const char
+        *signature;     /* one line: the symptom, the reason for not-run, or empty for ok. Equal for equal failures */
+    const char *output; /* what the target printed, with the native stack where the kit took one */
+    double cpu_seconds;
+};
+
+static inline bool verdict_is_failure(enum verdict verdict)
+{
+    return verdict >= VERDICT_WRONGLY_REJECTED;
+}
+
+const char *verdict_name(enum verdict verdict);
+
+/* False for an unknown name. */
+bool verdict_parse(const char *name, enum verdict *verdict);
