@@ -110,9 +110,3 @@ size_t case_size(const struct test_case *test_case)
         size += reference->contents.size;
     return size;
 }
-
-const char *class_name(enum case_class case_class)
-{
-    static const char *const names[] = {"valid", "skewed", "malformed"};
-    return names[case_class];
-}

@@ -3,11 +3,9 @@
 
 #include "lib/base/arena.h"
 #include "lib/base/error.h"
+#include "lib/typesystem/check/check.h"
 
 enum { CASE_FORMAT = 1, CASE_REFERENCE_LIMIT = 1024 };
-
-/* Best first. */
-enum case_class { CLASS_VALID, CLASS_SKEWED, CLASS_MALFORMED };
 
 struct case_file {
     const char *name; /* passes case_name_is_safe */
@@ -36,5 +34,3 @@ size_t case_size(const struct test_case *test_case);
 /* Whether a name can stand in a folder and on a command line: one path part, ending in .dll or .exe, with no control
  * character, no wildcard, and no leading dot, dash or at sign. */
 bool case_name_is_safe(struct bytes name);
-
-const char *class_name(enum case_class case_class);
