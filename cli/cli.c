@@ -53,3 +53,24 @@ json_t *cli_json_text(const char *text)
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string(valid);
 }
+
+bool cli_parse_duration(const char *text, double *seconds)
+{
+    static const char units[] = "smhd";
+    static const double lengths[] = {1, 60, 3600, 86400};
+    const char *at = text;
+    *seconds = 0;
+    while (g_ascii_isdigit(*at)) {
+        char *end;
+        double count = g_ascii_strtod(at, &end);
+        const char *unit = strchr(units, *end == '\0' ? 's' : g_ascii_tolower(*end));
+        if (unit == NULL)
+            break;
+        *seconds += count * lengths[unit - units];
+        at = end + (*end != '\0');
+    }
+    if (*at == '\0' && *seconds > 0 && *seconds <= 366 * 86400)
+        return true;
+    cli_fail("'%s' is no time between zero and a year; write it like 90s, 2m, 8h or 1h30m", text);
+    return false;
+}

@@ -31,3 +31,6 @@ void cli_print_json(json_t *object);
 
 /* A JSON string for a path or other text that may not be UTF-8. */
 json_t *cli_json_text(const char *text);
+
+/* Reads 90, 90s, 2m, 8h, 1d or 1h30m. On anything else it prints one line and returns false. */
+bool cli_parse_duration(const char *text, double *seconds);

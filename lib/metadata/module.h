@@ -11,7 +11,8 @@
 
 struct cell {
     struct bytes bytes; /* a string, blob or GUID; or what an address points at, when that is no method body */
-    uint32_t value;     /* a number or an id; in a list, 0 or the id of a start that overrides the true one */
+    uint32_t value;     /* a number or an id; in a list, 0 or the id of a start that overrides the true one; for field
+                           data, its alignment */
     bool raw;           /* `value` is stored as it is */
 };
 
@@ -28,7 +29,8 @@ struct module {
     struct arena *arena;
     struct pe_header pe;
     struct metadata_header metadata;
-    uint64_t unsorted; /* a bit per table whose sort key the writer ignores */
+    bool writable_data; /* field data gets a section of its own that can be written to */
+    uint64_t unsorted;  /* a bit per table whose sort key the writer ignores */
     struct bytes user_strings;
     VECTOR(struct row *) tables[TABLE_COUNT]; /* by id, removed rows too */
     VECTOR(struct stream) extra_streams;      /* unknown or shadowed by a later one of the same name */

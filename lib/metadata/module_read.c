@@ -1,0 +1,240 @@
+/* Lifts a file into the editable module. */
+#include "lib/metadata/module.h"
+
+#include "lib/metadata/flags.h"
+
+#include <stdlib.h>
+
+enum {
+    UNREADABLE_BODY_SIZE = 256,
+    UNSIZED_DATA_LIMIT = 4096,
+    /* Rows may share bytes, but what they point at must not outgrow the file without bound. */
+    SHARING_FACTOR = 64,
+    SHARING_ALLOWANCE = 1 << 20,
+};
+
+struct lifter {
+    struct module *module;
+    struct arena *scratch;
+    const struct lookup *lookup;
+    const struct image *image;
+    struct map bodies;     /* by RVA */
+    uint32_t *data_starts; /* the RVAs of field data, sorted */
+    size_t bytes_seen;
+};
+
+static void set_bytes_or_raw(struct lifter *lifter, struct cell *cell, struct bytes bytes, uint32_t stored)
+{
+    *cell = bytes.data == NULL ? (struct cell){.value = stored, .raw = true} : (struct cell){.bytes = bytes};
+    lifter->bytes_seen += bytes.size;
+}
+
+static void lift_body(struct lifter *lifter, struct row *method, uint32_t rva)
+{
+    struct bytes bytes = pe_at(&lifter->image->pe, rva);
+    uint64_t *shared = map_slot(&lifter->bodies, BYTES(""), rva);
+    if (*shared == 0)
+        *shared = (uintptr_t)body_read(lifter->module->arena, bytes, NULL);
+    method->body = (const struct body *)*shared;
+    if (method->body != NULL)
+        lifter->bytes_seen += method->body->stored_size;
+    else
+        set_bytes_or_raw(lifter, row_cell(method, METHOD_DEF_RVA),
+                         bytes_slice(bytes, 0, size_min(bytes.size, UNREADABLE_BODY_SIZE)), rva);
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+    uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
+    return (first > second) - (first < second);
+}
+
+static size_t gap_to_next_data(struct lifter *lifter, uint32_t rva)
+{
+    size_t count = image_count(lifter->image, TABLE_FIELD_RVA);
+    if (lifter->data_starts == NULL) {
+        lifter->data_starts = ARENA_ARRAY(lifter->scratch, uint32_t, count);
+        IMAGE_EACH (row, lifter->image, TABLE_FIELD_RVA)
+            lifter->data_starts[token_row(row) - 1] = image_cell(lifter->image, row, FIELD_RVA_RVA);
+        qsort(lifter->data_starts, count, sizeof(uint32_t), compare_addresses);
+    }
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (lifter->data_starts[middle] <= rva)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return size_min(low == count ? SIZE_MAX : lifter->data_starts[low] - rva, UNSIZED_DATA_LIMIT);
+}
+
+/* The file does not store the size of field data. It follows from a primitive type or from a ClassLayout row;
+ * for any other type, the data is taken to reach to the next. */
+static void lift_field_data(struct lifter *lifter, struct row *row, uint32_t rva)
+{
+    const struct image *image = lifter->image;
+    struct bytes signature = image_blob(image, image_ref(image, row->id, FIELD_RVA_FIELD), FIELD_SIGNATURE);
+    const struct signature_node *root = signature_parse(lifter->scratch, signature, BLOB_FIELD_SIGNATURE, NULL);
+    size_t size = 0;
+    uint32_t packing = 0;
+    if (root != NULL && root->child != NULL) {
+        const struct signature_node *type = signature_unmodified(root->child);
+        struct token layout = lookup_child(lifter->lookup, TABLE_CLASS_LAYOUT, type->token);
+        size = element_size(type->element);
+        if (lookup_members(lifter->lookup, type->token, TYPE_DEF_FIELD_LIST).count == 0)
+            size += image_cell(image, layout, CLASS_LAYOUT_CLASS_SIZE);
+        packing = image_cell(image, layout, CLASS_LAYOUT_PACKING_SIZE);
+        if (size == 0)
+            size = size_max(gap_to_next_data(lifter, rva), image_cell(image, layout, CLASS_LAYOUT_CLASS_SIZE));
+    }
+    struct bytes data = pe_at(&image->pe, rva), text = pe_at(&image->pe, image->pe.metadata.rva);
+    struct cell *cell = row_cell(row, FIELD_RVA_RVA);
+    set_bytes_or_raw(lifter, cell, bytes_slice(data, 0, size_min(data.size, size)), rva);
+    if (cell->raw)
+        return;
+    cell->value = packing <= 128 && __builtin_popcount(packing) == 1 ? packing : 0;
+    lifter->module->writable_data |= data.data + data.size != text.data + text.size;
+}
+
+static void lift_cell(struct lifter *lifter, struct row *row, enum column column)
+{
+    const struct image *image = lifter->image;
+    uint32_t stored = image_cell(image, row->id, column);
+    switch (schema_column(column)->kind) {
+    case COLUMN_U16:
+    case COLUMN_U32:
+        row_set_value(row, column, stored);
+        break;
+    case COLUMN_STRING:
+    case COLUMN_GUID:
+    case COLUMN_BLOB:
+        set_bytes_or_raw(lifter, row_cell(row, column), image_heap_item(image, row->id, column), stored);
+        break;
+    case COLUMN_INDEX:
+    case COLUMN_CODED: {
+        struct token target = column_decode(column, stored);
+        if (token_is_nil(target) || image_has(image, target))
+            row_set_ref(row, column, target);
+        else
+            row_set_raw(row, column, stored);
+        break;
+    }
+    case COLUMN_ADDRESS:
+        if (column == MANIFEST_RESOURCE_OFFSET)
+            set_bytes_or_raw(lifter, row_cell(row, column), image_resource(image, row->id), stored);
+        else if (column == FIELD_RVA_RVA)
+            lift_field_data(lifter, row, stored);
+        else if (stored != 0)
+            lift_body(lifter, row, stored);
+        break;
+    case COLUMN_LIST:
+        break;
+    }
+}
+
+/* Gives members their owners, and keeps each start that is not the one the writer would work out. */
+static void lift_list(struct lifter *lifter, const struct list_schema *list)
+{
+    struct module *module = lifter->module;
+    enum table indexed = image_count(lifter->image, list->pointers) != 0 ? list->pointers : list->members;
+    MODULE_EACH (member, module, list->members)
+        member->owner = lookup_owner(lifter->lookup, member->id);
+    MODULE_EACH (owner, module, column_table(list->column)) {
+        struct span members = lookup_members(lifter->lookup, owner->id, list->column);
+        for (uint32_t position = members.start; position < members.start + members.count; position++)
+            module->tables[indexed].items[position - 1]->owner = owner->id;
+        uint32_t stored = image_cell(lifter->image, owner->id, list->column);
+        if (stored == members.start)
+            continue;
+        if (image_has(lifter->image, token_make(indexed, stored)))
+            row_set_ref(owner, list->column, token_make(indexed, stored));
+        else
+            row_set_raw(owner, list->column, stored);
+    }
+}
+
+static bool is_sorted(const struct image *image, enum table table)
+{
+    const struct table_schema *schema = &schema_tables[table];
+    uint64_t previous = 0;
+    IMAGE_EACH (row, image, table) {
+        uint64_t key = (uint64_t)image_cell(image, row, schema->sort_key) << 32;
+        if (schema->second_key != COLUMN_NONE)
+            key |= image_cell(image, row, schema->second_key);
+        if (key < previous)
+            return false;
+        previous = key;
+    }
+    return true;
+}
+
+static void lift_container(struct module *module, const struct image *image)
+{
+    module->pe = image->pe.header;
+    module->metadata = image->header;
+    module->user_strings = image->user_strings;
+    if (image->pe.ready_to_run) {
+        ARENA_SCOPED(scratch);
+        module->pe = module_create(&scratch, "")->pe;
+        module->pe.characteristics = image->pe.header.characteristics;
+        module->pe.entry_point = image->pe.header.entry_point;
+    }
+    const struct bytes used[] = {image->table_stream, image->strings, image->user_strings, image->guids, image->blobs};
+    for (const struct stream *stream = image->streams; stream < image->streams + image->stream_count; stream++) {
+        bool extra = !bytes_are(stream->name, "#JTD");
+        for (size_t index = 0; index < COUNT_OF(used); index++)
+            extra &= stream->data.data != used[index].data || stream->data.size != used[index].size;
+        if (extra)
+            VECTOR_PUSH(module->arena, module->extra_streams, *stream);
+    }
+    struct pe_debug_entry entry;
+    for (size_t index = 0; index < 16 && pe_debug_entry(&image->pe, index, &entry); index++)
+        if (entry.data.data != NULL)
+            VECTOR_PUSH(module->arena, module->debug_entries, entry);
+}
+
+static bool has_native_methods(const struct image *image)
+{
+    if (image->pe.ready_to_run || image->pe.header.cli_flags & CLI_IL_ONLY)
+        return false;
+    IMAGE_EACH (method, image, TABLE_METHOD_DEF)
+        if ((image_cell(image, method, METHOD_DEF_IMPL_FLAGS) & CODE_TYPE_MASK) == CODE_NATIVE &&
+            image_cell(image, method, METHOD_DEF_RVA) != 0)
+            return true;
+    return false;
+}
+
+static bool lift(struct lifter *lifter, struct error *error)
+{
+    const struct image *image = lifter->image;
+    if (has_native_methods(image))
+        return error_at(error, 0, "the assembly is mixed-mode: some of its methods are native code");
+    lift_container(lifter->module, image);
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        IMAGE_EACH (token, image, table) {
+            struct row *row = module_add(lifter->module, table, TOKEN_NIL);
+            SCHEMA_EACH_COLUMN (column, table)
+                lift_cell(lifter, row, column);
+            if (lifter->bytes_seen > SHARING_FACTOR * image->pe.file.size + SHARING_ALLOWANCE)
+                return error_at(error, 0, "the rows point at more than 64 times the bytes that the file has");
+        }
+        if (schema_tables[table].sort_key != COLUMN_NONE && !is_sorted(image, table))
+            lifter->module->unsorted |= (uint64_t)1 << table;
+    }
+    for (size_t index = 0; index < LIST_COUNT; index++)
+        lift_list(lifter, &schema_lists[index]);
+    return true;
+}
+
+struct module *module_read(struct arena *arena, struct bytes file, struct error *error)
+{
+    ARENA_SCOPED(scratch);
+    const struct lookup *lookup = lookup_open(&scratch, file, error);
+    if (lookup == NULL)
+        return NULL;
+    struct module *module = ARENA_NEW(arena, struct module);
+    module->arena = arena;
+    struct lifter lifter = {module, &scratch, lookup, &lookup->image, .bodies.arena = &scratch};
+    return lift(&lifter, error) ? module : NULL;
+}
