@@ -1,0 +1,41 @@
+/* Method tables, and which method a virtual call reaches on CoreCLR. */
+#pragma once
+
+#include "lib/typesystem/member.h"
+
+/* Both methods are definitions: they belong to the definition of the type or of one of its bases. */
+struct slot {
+    const struct method *declaration; /* the last method that took the slot by name, or made it */
+    const struct method *body;        /* what a call runs */
+};
+
+/* Instantiations share the table of their definition, so M(T) and M(string) stay apart where T is string. A class's
+ * table starts with the slots of its base. An interface has a slot for each of its virtual instance methods. */
+struct method_table {
+    const struct load_failure *failure; /* if set, there are no slots */
+    const struct slot *slots;
+    uint32_t slot_count;
+};
+
+/* Never NULL. An array has the table of System.Array, and other types without a definition have an empty one. */
+const struct method_table *type_method_table(struct loader_thread *thread, const struct type *type);
+
+enum call_outcome {
+    CALL_RESOLVED,
+    CALL_UNRELATED,  /* the receiver does not cast to the method's owner */
+    CALL_NO_BODY,    /* unimplemented or abstract again: EntryPointNotFoundException */
+    CALL_AMBIGUOUS,  /* no default method is the most specific: AmbiguousImplementationException */
+    CALL_ARRAY_STUB, /* a generic collection interface on a vector, which the runtime implements itself */
+    CALL_FAILED,     /* a type does not load */
+};
+
+struct call_target {
+    enum call_outcome outcome;
+    const struct method *method;        /* if resolved: on its exact owner, with the call's method arguments */
+    const struct load_failure *failure; /* if failed */
+};
+
+/* `callvirt method` on an object whose exact type is `receiver`; for a static virtual, `constrained. receiver call`.
+ * A method that is not virtual is its own target. */
+struct call_target dispatch_call(struct loader_thread *thread, const struct type *receiver,
+                                 const struct method *method);
