@@ -5,6 +5,7 @@
 #pragma once
 
 #include "lib/metadata/lookup.h"
+#include "lib/sync/sync.h"
 #include "lib/typesystem/failure.h"
 
 /* The assembly with that simple name, or NULL. It gives the same answer each time, on any of the loader's threads. */
@@ -20,10 +21,10 @@ struct loader_options {
 };
 
 /* What a thread loads goes into its arena and is seen by all, so every such arena must last as long as the loader is
- * used. Start one as `{.loader = loader, .arena = arena, .work = LOADER_WORK}`. */
+ * used. Start one as `{loader, &(struct sync_thread){.arena = arena}, LOADER_WORK}`. */
 struct loader_thread {
     struct loader *loader;
-    struct arena *arena;
+    struct sync_thread *sync;
     /* Steps left; time and memory grow in step with them. At 0, whatever is not known yet fails with LOAD_OUT_OF_WORK
      * or gives no answer, and nothing is remembered. The caller may add more between calls. */
     uint64_t work;
