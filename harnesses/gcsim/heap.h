@@ -104,9 +104,10 @@ struct gc {
 };
 
 #define EACH_HEAP(heap, gc)                                                                                            \
-    for (struct heap *heap = (gc)->heaps; (heap) < (gc)->heaps + (gc)->settings.heap_count; (heap)++)
+    for (struct heap * (heap) = (gc)->heaps; (heap) < (gc)->heaps + (gc)->settings.heap_count; (heap)++)
 #define EACH_THREAD(each, gc)                                                                                          \
-    for (struct managed_thread *each = (gc)->threads; (each) < (gc)->threads + (gc)->settings.mutator_count; (each)++)
+    for (struct managed_thread * (each) = (gc)->threads; (each) < (gc)->threads + (gc)->settings.mutator_count;        \
+         (each)++)
 
 /* Visits the objects in [from, to), free ones too. */
 #define EACH_OBJECT(each, gc, from, to)                                                                                \
