@@ -16,6 +16,6 @@ for source; do
     name=$(basename "$source" .il)
     kind=-dll
     ! grep -q '^ *\.entrypoint' "$source" || kind=-exe
-    # A resource's file is looked for in the current folder.
-    (cd "$(dirname "$source")" && "$tools/ilasm" -nologo -quiet -det "$kind" -output="${output:-.}/$name.dll" "$name.il")
+    # ilasm looks for the file of a resource in the current folder, and some input makes it loop forever.
+    (cd "$(dirname "$source")" && timeout 60 "$tools/ilasm" -nologo -quiet -det "$kind" -output="${output:-.}/$name.dll" "$name.il")
 done
