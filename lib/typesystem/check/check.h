@@ -1,7 +1,7 @@
 /* The validity rules, and the class that they give an assembly. docs/check.md lists the rules. */
 #pragma once
 
-#include "lib/metadata/lookup.h"
+#include "lib/typesystem/loader.h"
 
 /* Best first. */
 enum case_class { CLASS_VALID, CLASS_SKEWED, CLASS_MALFORMED };
@@ -28,5 +28,12 @@ struct check_report {
 /* Applies every rule that needs no other assembly, so the class is valid or malformed. Safe on any image, in time and
  * memory that grow in step with it. */
 struct check_report check_alone(struct arena *arena, const struct lookup *lookup);
+
+/* Applies every rule, those of type loading too. What breaks only in the light of other assemblies makes the class
+ * skewed. `options.core` may be NULL. */
+struct check_report check_with(struct arena *arena, const struct lookup *lookup, struct loader_options options);
+
+/* The report for a file that lookup_open refuses with `error`. */
+struct check_report check_unreadable(struct arena *arena, struct error error);
 
 const char *class_name(enum case_class case_class);
