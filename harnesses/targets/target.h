@@ -26,7 +26,13 @@ const struct target *catalog_add_file(struct catalog *catalog, const char *path,
 /* The target named `command` that runs `argv`, where @@ stands for the case's assembly. */
 const struct target *catalog_add_command(struct catalog *catalog, const char *const *argv, GError **error);
 
+/* Fetches and sets up what a NULL-terminated list of its targets lack, and tells `announce` of each beforehand. This
+ * changes them, so no runner may be open. A target that the kit cannot fetch stays missing, which is no error. */
+bool catalog_install(struct catalog *catalog, const struct target *const *targets,
+                     void (*announce)(const struct target *target), GError **error);
+
 const char *target_name(const struct target *target);
+const char *target_summary(const struct target *target);
 const char *target_version(const struct target *target); /* empty if unknown */
 bool target_is_model(const struct target *target);
 
@@ -47,6 +53,10 @@ const char *const *target_quick_knobs(const struct target *target);
 
 /* Whether every setting names a knob of the target and one of its listed values. */
 bool target_check_knobs(const struct target *target, const char *const *knobs, GError **error);
+
+/* The knobs and their values by number; NULL past the last. Value 0 is the default. */
+const char *target_knob_name(const struct target *target, size_t knob);
+const char *target_knob_value(const struct target *target, size_t knob, size_t value);
 
 /* The text of repro.sh for a case whose files lie in case/ beside it. It needs nothing of the kit for a real target.
  * It exits 1 while the failure is there, 0 when it is gone, and 125 when it cannot run. */

@@ -1,0 +1,69 @@
+#include "harnesses/targets/control.h"
+
+#include "lib/metadata/flags.h"
+#include "lib/metadata/module.h"
+
+struct test_case control_case(struct arena *arena)
+{
+    struct module *module = module_create(arena, "control");
+    struct row *type = module_add(module, TABLE_TYPE_DEF, TOKEN_NIL);
+    row_set_value(type, TYPE_DEF_FLAGS, TYPE_PUBLIC);
+    row_set_bytes(type, TYPE_DEF_NAME, BYTES("Control"));
+    row_set_ref(type, TYPE_DEF_EXTENDS, module_core_type(module, "System", "Object"));
+
+    struct row *method = module_add(module, TABLE_METHOD_DEF, type->id);
+    row_set_value(method, METHOD_DEF_FLAGS, ACCESS_PUBLIC | METHOD_STATIC);
+    row_set_bytes(method, METHOD_DEF_NAME, BYTES("One"));
+    row_set_bytes(method, METHOD_DEF_SIGNATURE, BYTES("\x00\x00\x08")); /* int32 () */
+    method->body = body_of(arena, BYTES("\x17\x2A"));                   /* ldc.i4.1; ret */
+    return (struct test_case){.assembly = {"control.dll", module_write(arena, module)}};
+}
+
+/* On a class those flags are only malformed, which is what the kit is there to try. */
+static bool has_static_virtual_method(struct bytes file)
+{
+    enum { BOTH = METHOD_STATIC | METHOD_VIRTUAL };
+    ARENA_SCOPED(arena);
+    struct image image;
+    const struct lookup *lookup = NULL;
+    if (!image_open(&image, file, NULL))
+        return false;
+    IMAGE_EACH (method, &image, TABLE_METHOD_DEF) {
+        if ((image_cell(&image, method, METHOD_DEF_FLAGS) & BOTH) != BOTH)
+            continue;
+        if (lookup == NULL && (lookup = lookup_open(&arena, file, NULL)) == NULL)
+            return false;
+        if (image_cell(&image, lookup_owner(lookup, method), TYPE_DEF_FLAGS) & TYPE_INTERFACE)
+            return true;
+    }
+    return false;
+}
+
+static const struct feature {
+    const char *name;
+    bool (*is_in)(struct bytes file);
+} features[] = {
+    {"static-virtual-methods", has_static_virtual_method},
+};
+
+static const struct feature *find_feature(const char *name)
+{
+    for (size_t index = 0; index < COUNT_OF(features); index++)
+        if (strcmp(features[index].name, name) == 0)
+            return &features[index];
+    return NULL;
+}
+
+bool feature_is_known(const char *name)
+{
+    return find_feature(name) != NULL;
+}
+
+bool feature_is_used(const char *name, const struct test_case *test_case)
+{
+    const struct feature *feature = find_feature(name);
+    VECTOR_EACH (reference, test_case->references)
+        if (feature->is_in(reference->contents))
+            return true;
+    return feature->is_in(test_case->assembly.contents);
+}

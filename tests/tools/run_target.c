@@ -1,0 +1,94 @@
+/* Runs cases on one target, for the tests of the runner.
+ *   run_target [--impatient] [--output] [--repro FOLDER] [KNOB=VALUE...] TARGET FILE...
+ *   run_target [OPTIONS] command FILE -- COMMAND...
+ * TARGET is a name or an INI file. Each case gives a line: verdict, signature, file and CPU seconds, between tabs. */
+#include "harnesses/targets/runner.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+static gboolean impatient, show_output;
+static char *repro_folder;
+
+static void check(bool passed, GError *const *error)
+{
+    if (passed)
+        return;
+    fprintf(stderr, "%s\n", (*error)->message);
+    exit(2);
+}
+
+static void save(struct arena *arena, const char *folder, const char *name, struct bytes contents)
+{
+    GError *error = NULL;
+    check(folder_create(folder, &error) && file_replace(arena_format(arena, "%s/%s", folder, name), contents, &error),
+          &error);
+}
+
+static void save_repro(struct arena *arena, const char *script, const struct test_case *test_case)
+{
+    const char *files = arena_format(arena, "%s/case", repro_folder);
+    save(arena, repro_folder, "repro.sh", bytes_of(script));
+    save(arena, files, test_case->assembly.name, test_case->assembly.contents);
+    VECTOR_EACH (reference, test_case->references)
+        save(arena, files, reference->name, reference->contents);
+}
+
+static void run_file(const struct target *target, struct runner *runner, const char *const *knobs, const char *path)
+{
+    ARENA_SCOPED(arena);
+    GError *error = NULL;
+    struct test_case test_case;
+    g_autoptr(GBytes) file = file_map_case(&arena, path, &test_case, &error);
+    check(file != NULL, &error);
+    struct outcome outcome;
+    runner_run(runner, &arena, (struct run_options){knobs, impatient}, &test_case, 1, &outcome);
+    printf("%s\t%s\t%s\t%.2f\n%s", verdict_name(outcome.verdict), outcome.signature, path, outcome.cpu_seconds,
+           show_output ? outcome.output : "");
+    fflush(stdout);
+    if (repro_folder != NULL) {
+        g_autofree char *script = target_repro_script(target, knobs, &test_case, &outcome);
+        save_repro(&arena, script, &test_case);
+    }
+}
+
+static void cancel(int signal G_GNUC_UNUSED)
+{
+    runners_cancel(); /* NOLINT(bugprone-signal-handler): it only sets a flag */
+}
+
+int main(int argc, char **argv)
+{
+    const GOptionEntry options[] = {{"impatient", 0, 0, G_OPTION_ARG_NONE, &impatient, NULL, NULL},
+                                    {"output", 0, 0, G_OPTION_ARG_NONE, &show_output, NULL, NULL},
+                                    {"repro", 0, 0, G_OPTION_ARG_FILENAME, &repro_folder, NULL, NULL},
+                                    {0}};
+    GError *error = NULL;
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_add_main_entries(context, options, NULL);
+    g_option_context_set_strict_posix(context, TRUE);
+    check(g_option_context_parse(context, &argc, &argv, &error), &error);
+    signal(SIGINT, cancel);
+
+    g_autofree const char **knobs = g_new0(const char *, (size_t)argc);
+    char **word = argv + 1;
+    for (size_t count = 0; strchr(*word, '=') != NULL; word++)
+        knobs[count++] = *word;
+    struct catalog *catalog = catalog_open(&error);
+    check(catalog != NULL, &error);
+    const struct target *target;
+    if (strcmp(*word, "command") == 0)
+        target = catalog_add_command(catalog, (const char *const *)word + 3, &error);
+    else if (g_str_has_suffix(*word, ".ini"))
+        target = catalog_add_file(catalog, *word, &error);
+    else
+        target = catalog_find(catalog, *word, &error);
+    check(target != NULL, &error);
+
+    struct runner *runner = runner_open(target);
+    for (word++; *word != NULL && strcmp(*word, "--") != 0; word++)
+        run_file(target, runner, knobs, *word);
+    runner_close(runner);
+    catalog_close(catalog);
+    return 0;
+}
