@@ -31,7 +31,6 @@ struct layout {
     struct pointer_runs references; /* all object references, those of bases and of nested values too */
     struct pointer_runs byrefs;     /* the same for managed pointers */
     bool sequential;                /* the fields are in row order */
-    bool has_auto_layout;           /* it or a nested value has automatic layout */
 };
 
 /* Never NULL. Only a type with a definition has fields; a field whose type is a variable is laid out as a reference. */

@@ -45,6 +45,9 @@ const struct lookup *loader_find_core(const struct lookup *user, assembly_resolv
 /* The one assembly for a lookup, which stays borrowed. */
 const struct assembly *loader_assembly(struct loader_thread *thread, const struct lookup *lookup);
 
+/* Simple names of assemblies ignore case. */
+bool assembly_names_equal(struct bytes left, struct bytes right);
+
 static inline bool loader_exhausted(const struct loader_thread *thread)
 {
     return thread->work == 0;

@@ -28,6 +28,9 @@ struct field {
 /* The methods that a type's definition declares, in row order. See method_on for those of an instantiation. */
 struct method_list type_methods(struct loader_thread *thread, const struct type *type);
 
+/* Reads the signatures of all its methods now, for the sake of a loader that will be shared. */
+void type_prepare(struct loader_thread *thread, const struct type *type);
+
 /* The same method on `owner`, which has the same definition as its own. Its method arguments are dropped. */
 const struct method *method_on(struct loader_thread *thread, const struct method *method, const struct type *owner);
 

@@ -1,0 +1,236 @@
+/* A full load: a type and all that it leads to each pass their own rules. Here loops are legal, as in A : B<A>.
+ *
+ * The walk is depth first in a fixed order, and skips only types from which no failure can be reached. So the failure
+ * that it meets first is the same whatever has been loaded before. */
+#include "lib/typesystem/rules.h"
+
+enum { ELEMENT_SIZE_LIMIT = 0xFFFF };
+
+/* What is remembered in place of NULL. */
+static const struct load_failure success;
+
+static const struct load_failure *failure_or_null(const struct load_failure *remembered)
+{
+    return remembered == &success ? NULL : remembered;
+}
+
+static const struct load_failure *check_nesting(struct loader_thread *thread, const struct type *type)
+{
+    struct token chain[NESTING_LIMIT] = {type->token};
+    for (size_t count = 1; count < NESTING_LIMIT; count++) {
+        chain[count] = lookup_enclosing(type->assembly->lookup, chain[count - 1]);
+        if (token_is_nil(chain[count]))
+            return NULL;
+        if (token_equal(chain[count], chain[count / 2]))
+            return failure_of_type(thread, LOAD_NESTING_LOOP, type, NULL);
+    }
+    return failure_of_type(thread, LOAD_TOO_DEEP, type, NULL);
+}
+
+static const struct load_failure *check_flags(struct loader_thread *thread, const struct type *type)
+{
+    bool sound =
+        type->kind == KIND_INTERFACE ? type->flags & TYPE_ABSTRACT : !type_is_value(type) || type->flags & TYPE_SEALED;
+    return sound ? NULL : failure_of_type(thread, LOAD_BAD_TYPE_FLAGS, type, NULL);
+}
+
+static const struct load_failure *check_table(struct loader_thread *thread, const struct type *type)
+{
+    return type_method_table(thread, type)->failure;
+}
+
+static const struct load_failure *check_layout(struct loader_thread *thread, const struct type *type)
+{
+    return type_layout(thread, type)->failure;
+}
+
+static const struct load_failure *check_all_variables(struct loader_thread *thread, const struct type *type)
+{
+    const struct load_failure *failure = check_variables(thread, type->arguments);
+    struct method_list methods = type_methods(thread, type);
+    for (uint32_t index = 0; index < methods.count && failure == NULL; index++)
+        failure = check_variables(thread, methods.items[index]->arguments);
+    return failure;
+}
+
+static bool is_stored_value(const struct declared_field *field)
+{
+    return field->element == ELEMENT_VALUE_TYPE && !(field->flags & FIELD_LITERAL);
+}
+
+static const struct load_failure *check_all_access(struct loader_thread *thread, const struct type *type)
+{
+    const struct hierarchy *hierarchy = type_hierarchy(thread, type);
+    const struct load_failure *failure = hierarchy->base == NULL ? NULL : check_access(thread, type, hierarchy->base);
+    TYPE_EACH (interface, hierarchy->declared)
+        if (failure == NULL)
+            failure = check_access(thread, type, interface);
+    return failure;
+}
+
+static const struct load_failure *check_statics(struct loader_thread *thread, const struct type *type)
+{
+    struct type_list interfaces = type->flags & TYPE_ABSTRACT ? (struct type_list){0} : type_interfaces(thread, type);
+    TYPE_EACH (interface, interfaces)
+        if (!implements_statics(thread, type, interface))
+            return failure_of_type(thread, LOAD_UNIMPLEMENTED, type, interface->assembly);
+    return NULL;
+}
+
+static const struct load_failure *check_definition(struct loader_thread *thread, const struct type *type)
+{
+    static const struct load_failure *(*const rules[])(struct loader_thread *, const struct type *) = {
+        check_nesting,           check_flags,    check_table,         check_fields,     check_layout,
+        check_expansion,         check_variance, check_all_variables, check_all_access, check_statics,
+        check_covariant_returns,
+    };
+    const struct load_failure *failure = memo_recall(thread, type_memo(type, FACT_RULES));
+    if (failure != NULL)
+        return failure_or_null(failure);
+    for (size_t index = 0; index < COUNT_OF(rules) && failure == NULL && spend(thread, 1); index++)
+        failure = failure_placed(thread, rules[index](thread, type), type->assembly, type->token);
+    return failure_or_null(
+        memo_remember(thread, type_memo(type, FACT_RULES), failure == NULL ? &success : failure, &out_of_work));
+}
+
+static const struct load_failure *check_instantiation(struct loader_thread *thread, const struct type *type)
+{
+    const struct load_failure *failure = check_definition(thread, type->definition);
+    if (failure == NULL)
+        failure = check_arguments(thread, type->definition->arguments, type->arguments, type_context(type));
+    if (failure == NULL)
+        failure = type_hierarchy(thread, type)->failure;
+    return failure != NULL ? failure : check_layout(thread, type);
+}
+
+/* II.14.1 to II.14.4. */
+static const struct load_failure *check_element(struct loader_thread *thread, const struct type *type)
+{
+    const struct type *element = type_element(type);
+    if (element->kind == KIND_BYREF || (type->kind == KIND_ARRAY && type->number - 1 >= RANK_LIMIT))
+        return failure_of_use(thread, LOAD_BAD_ELEMENT, NULL, NULL);
+    if (!type_is_array(type))
+        return NULL;
+    if (element->element == ELEMENT_VOID || type_is_byref_like(element))
+        return failure_of_use(thread, LOAD_BAD_ELEMENT, type_origin(element), NULL);
+    if (element->kind == KIND_STRUCT && type_layout(thread, element)->size > ELEMENT_SIZE_LIMIT)
+        return failure_of_use(thread, LOAD_TOO_LARGE, type_origin(element), NULL);
+    return check_table(thread, type);
+}
+
+static const struct load_failure *check_alone(struct loader_thread *thread, const struct type *type)
+{
+    if (type->failure != NULL)
+        return type->failure;
+    if (type->definition != NULL)
+        return (type->definition == type ? check_definition : check_instantiation)(thread, type);
+    return type->kind >= KIND_VECTOR && type->kind <= KIND_BYREF ? check_element(thread, type) : NULL;
+}
+
+struct visit {
+    const struct type *type;
+    const struct type *user; /* the definition that led to it, or NULL if it is part of the type that was asked for */
+};
+
+struct walk {
+    struct loader_thread *thread;
+    VECTOR(struct visit) pending;
+    type_vector seen;
+    struct map seen_index; /* only once `seen` is too long to scan */
+};
+
+static bool is_new(struct walk *walk, const struct type *type)
+{
+    enum { SCAN_LIMIT = 64 };
+    struct type_list scanned = {walk->seen.items, (uint32_t)size_min(walk->seen.count, SCAN_LIMIT)};
+    if (type_list_find(walk->thread, scanned, type) < scanned.count ||
+        (scanned.count == SCAN_LIMIT && (*map_slot(&walk->seen_index, BYTES(""), (uintptr_t)type))++ != 0))
+        return false;
+    VECTOR_PUSH(thread_arena(walk->thread), walk->seen, type);
+    return true;
+}
+
+static void reach(struct walk *walk, const struct type *type, const struct type *user)
+{
+    if (type == NULL || type_is_variable(type) ||
+        (type->failure == NULL && memo_recall(walk->thread, type_memo(type, FACT_LOAD)) == &success))
+        return;
+    if (is_new(walk, type))
+        VECTOR_PUSH(thread_arena(walk->thread), walk->pending, (struct visit){type, user});
+}
+
+/* What is reached last is visited first. */
+static void reach_parts(struct walk *walk, struct visit visit)
+{
+    struct loader_thread *thread = walk->thread;
+    const struct type *type = visit.type, *definition = type->definition;
+    if (definition != NULL) {
+        const struct declared_fields *fields = type_fields(thread, type);
+        const struct hierarchy *hierarchy = type_hierarchy(thread, type);
+        /* The definition goes first, so what fails only in an instantiation is the fault of whoever made it. */
+        const struct type *user = type == definition ? type : visit.user;
+        spend(thread, fields->count + hierarchy->interfaces.count - hierarchy->inherited);
+        for (uint32_t index = fields->count; index-- != 0;)
+            if (is_stored_value(&fields->items[index]))
+                reach(walk, type_substitute(thread, fields->items[index].type, type_context(type)), user);
+        for (uint32_t index = hierarchy->interfaces.count; index-- != hierarchy->inherited;)
+            reach(walk, hierarchy->interfaces.items[index], user);
+        reach(walk, hierarchy->base, user);
+    }
+    for (uint32_t index = type->arguments.count; index-- != 0;)
+        reach(walk, type->arguments.items[index], visit.user);
+    reach(walk, definition, NULL);
+}
+
+static const struct load_failure *walk_from(struct loader_thread *thread, const struct type *type)
+{
+    struct visit first_pending[16];
+    const struct type *first_seen[32];
+    struct walk walk = {thread,
+                        {first_pending, 0, COUNT_OF(first_pending)},
+                        {first_seen, 0, COUNT_OF(first_seen)},
+                        {.arena = thread_arena(thread)}};
+    reach(&walk, type, NULL);
+    while (walk.pending.count != 0 && spend(thread, 1)) {
+        struct visit visit = walk.pending.items[--walk.pending.count];
+        const struct load_failure *failure = check_alone(thread, visit.type);
+        if (failure != NULL)
+            return visit.user == NULL ? failure
+                                      : failure_placed(thread, failure, visit.user->assembly, visit.user->token);
+        reach_parts(&walk, visit);
+    }
+    VECTOR_EACH (loaded, walk.seen)
+        memo_remember(thread, type_memo(*loaded, FACT_LOAD), &success, NULL);
+    return &success;
+}
+
+const struct load_failure *type_load(struct loader_thread *thread, const struct type *type)
+{
+    if (type->failure != NULL)
+        return type->failure;
+    const struct load_failure *known = memo_recall(thread, type_memo(type, FACT_LOAD));
+    if (known == NULL)
+        known = memo_remember(thread, type_memo(type, FACT_LOAD), walk_from(thread, type), &out_of_work);
+    return failure_or_null(known);
+}
+
+const struct load_failure *type_load_at(struct loader_thread *thread, const struct type *type,
+                                        const struct assembly *assembly, struct token where)
+{
+    return failure_placed(thread, type_load(thread, type), assembly, where);
+}
+
+const struct load_failure *method_load_at(struct loader_thread *thread, const struct method *method,
+                                          const struct assembly *assembly, struct token where)
+{
+    const struct load_failure *failure = type_load(thread, method->owner);
+    struct type_list variables = method->definition->arguments;
+    if (!type_lists_equal(variables, method->arguments)) {
+        TYPE_EACH (argument, method->arguments)
+            if (failure == NULL)
+                failure = type_load(thread, argument);
+        if (failure == NULL)
+            failure = check_arguments(thread, variables, method->arguments, method_context(method));
+    }
+    return loader_exhausted(thread) ? &out_of_work : failure_placed(thread, failure, assembly, where);
+}

@@ -1,0 +1,267 @@
+/* Explicit overrides (II.10.3.2 and II.22.27), with the covariant returns of the runtime's addenda. */
+#include "lib/typesystem/rules.h"
+#include "lib/typesystem/table_builder.h"
+
+#include <stdlib.h>
+
+static const struct load_failure *fault(const struct table_builder *builder, const struct override *override,
+                                        enum load_rule rule, const struct assembly *other)
+{
+    return failure_at(builder->thread, rule, builder->type->assembly, override->row, other);
+}
+
+/* An instance body is virtual, and final on an interface. A static one is virtual only to be abstract again. */
+static bool body_is_suitable(const struct table_builder *builder, const struct method *body)
+{
+    if (body->owner->definition != builder->type)
+        return false;
+    if (body->flags & METHOD_STATIC)
+        return !(body->flags & METHOD_VIRTUAL) == !(body->flags & METHOD_ABSTRACT);
+    return body->flags & METHOD_VIRTUAL && (builder->type->kind != KIND_INTERFACE || body->flags & METHOD_FINAL);
+}
+
+static uint32_t slot_of(const struct table_builder *builder, const struct method *method)
+{
+    return method->owner->definition == builder->type ? builder->method_slots[method_record(method)->position]
+                                                      : method_slot(builder->thread, method);
+}
+
+/* The declaration on the type itself, or on the base or interface that the type has. NULL if there is none. */
+static const struct method *bind_declaration(const struct table_builder *builder, const struct method *written)
+{
+    struct loader_thread *thread = builder->thread;
+    const struct type *owner = written->owner;
+    if (!(written->flags & METHOD_VIRTUAL) || owner->definition == NULL)
+        return NULL;
+    if (owner == builder->type)
+        return written;
+    if (owner->kind == KIND_INTERFACE) {
+        struct type_list interfaces = builder->hierarchy->interfaces;
+        return type_list_find(thread, interfaces, owner) < interfaces.count ? written : NULL;
+    }
+    if (type_ancestor(thread, builder->hierarchy->base, owner->definition) == NULL)
+        return NULL;
+    uint32_t slot = method_slot(thread, written);
+    return slot >= builder->base->table.slot_count
+               ? NULL
+               : method_within(thread, builder->base->table.slots[slot].declaration, builder->type);
+}
+
+static bool parameters_equal(const struct type *left, const struct type *right)
+{
+    return left->kind == KIND_FUNCTION && right->kind == KIND_FUNCTION && left->flags == right->flags &&
+           left->number == right->number &&
+           type_lists_equal((struct type_list){left->arguments.items + 1, left->arguments.count - 1},
+                            (struct type_list){right->arguments.items + 1, right->arguments.count - 1});
+}
+
+static const struct load_failure *check_signature(const struct table_builder *builder, struct override *override,
+                                                  const struct method *declaration)
+{
+    struct loader_thread *thread = builder->thread;
+    const struct type *wanted = method_pattern(thread, declaration), *given = method_pattern(thread, override->body);
+    const struct load_failure *failure = NULL;
+    if (patterns_match(thread, given, wanted, &failure) || failure != NULL)
+        return failure;
+    if (builder->type->kind == KIND_CLASS && declaration->owner->kind == KIND_CLASS &&
+        parameters_equal(given, wanted)) {
+        override->covariant = true;
+        return NULL;
+    }
+    return fault(builder, override, LOAD_OVERRIDE_SIGNATURE, NULL);
+}
+
+static const struct method *read_method(const struct table_builder *builder, struct token row, enum column column,
+                                        const struct load_failure **failure)
+{
+    const struct assembly *assembly = builder->type->assembly;
+    struct token token = image_ref(assembly_image(assembly), row, column);
+    if (image_has(assembly_image(assembly), token))
+        return method_from_token(builder->thread, assembly, token, type_context(builder->type), failure);
+    *failure = failure_at(builder->thread, LOAD_BAD_TOKEN, assembly, row, NULL);
+    return NULL;
+}
+
+static const struct load_failure *read_override(struct table_builder *builder, struct override *override)
+{
+    const struct load_failure *failure = NULL;
+    const struct method *body = read_method(builder, override->row, METHOD_IMPL_BODY, &failure);
+    const struct method *written =
+        body == NULL ? NULL : read_method(builder, override->row, METHOD_IMPL_DECLARATION, &failure);
+    if (written == NULL)
+        return failure;
+    if (!body_is_suitable(builder, body))
+        return fault(builder, override, LOAD_OVERRIDE_BODY, NULL);
+    override->body = body->definition;
+    override->declaration = bind_declaration(builder, written);
+    if (override->declaration == NULL)
+        return fault(builder, override, LOAD_OVERRIDE_DECLARATION, written->owner->assembly);
+    failure = check_signature(builder, override, written);
+    if (failure == NULL && override->declaration != written)
+        failure = check_signature(builder, override, override->declaration);
+    return failure != NULL ? failure
+                           : table_check_override(builder, override->declaration, override->body, override->row);
+}
+
+static int compare_overrides(const void *first, const void *second)
+{
+    const struct override *left = first, *right = second;
+    uint32_t left_body = method_record(left->body)->position, right_body = method_record(right->body)->position;
+    if (left_body != right_body)
+        return left_body < right_body ? -1 : 1;
+    return (left->row.value > right->row.value) - (left->row.value < right->row.value);
+}
+
+/* The same pair may be written twice. A method of the type is not both overridden and a body. */
+static const struct load_failure *check_unique(const struct table_builder *builder, const struct override *override)
+{
+    const struct table_record *record = builder->record;
+    spend_on_scan(builder->thread, record->override_count);
+    for (const struct override *other = record->overrides; other < record->overrides + record->override_count; other++)
+        if (other->body == override->declaration ||
+            (other < override && other->declaration == override->declaration && other->body != override->body))
+            return fault(builder, override, LOAD_OVERRIDE_TWICE, NULL);
+    return NULL;
+}
+
+const struct load_failure *table_read_overrides(struct table_builder *builder)
+{
+    struct span rows = lookup_children(builder->type->assembly->lookup, TABLE_METHOD_IMPL, builder->type->token);
+    if (rows.count == 0)
+        return NULL;
+    if (!spend(builder->thread, rows.count))
+        return &out_of_work;
+    struct override *overrides = ARENA_ARRAY(thread_arena(builder->thread), struct override, rows.count);
+    for (uint32_t index = 0; index < rows.count; index++) {
+        overrides[index].row = span_at(rows, index);
+        const struct load_failure *failure = read_override(builder, &overrides[index]);
+        if (failure != NULL)
+            return failure;
+    }
+    qsort(overrides, rows.count, sizeof *overrides, compare_overrides);
+    builder->record->overrides = overrides;
+    builder->record->override_count = rows.count;
+    const struct load_failure *failure = NULL;
+    for (uint32_t index = 0; index < rows.count && failure == NULL && !loader_exhausted(builder->thread); index++)
+        failure = check_unique(builder, &overrides[index]);
+    return failure;
+}
+
+static bool has_body(struct loader_thread *thread, const struct table_record *record, const struct method *method)
+{
+    spend_on_scan(thread, record->override_count);
+    for (uint32_t index = 0; index < record->override_count; index++)
+        if (record->overrides[index].body == method->definition)
+            return true;
+    return false;
+}
+
+bool method_is_override_body(struct loader_thread *thread, const struct method *method)
+{
+    return has_body(thread, table_record(thread, method->owner), method);
+}
+
+/* A slot that holds the body of another slot follows that slot when it is overridden. */
+static void follow_joined_slots(struct table_builder *builder)
+{
+    struct slot *slots = builder->slots;
+    uint32_t count = builder->record->table.slot_count;
+    for (bool changed = true; changed && spend_on_scan(builder->thread, count);) {
+        changed = false;
+        for (uint32_t slot = 0; slot < count; slot++) {
+            if (slots[slot].body == slots[slot].declaration)
+                continue;
+            uint32_t home = slot_of(builder, slots[slot].body);
+            spend(builder->thread, 1);
+            if (home < count && slots[home].body != slots[slot].body) {
+                slots[slot].body = slots[home].body;
+                builder->traits[slot] |= builder->traits[home] & SLOT_COVARIANT;
+                changed = true;
+            }
+        }
+    }
+}
+
+/* With PreserveBaseOverridesAttribute, a MethodImpl also takes the later slots that ran what it replaces. */
+static void preserve_base_overrides(struct table_builder *builder)
+{
+    const struct method_table *base = &builder->base->table;
+    for (uint32_t slot = 0; slot < base->slot_count && !loader_exhausted(builder->thread); slot++) {
+        const struct method *body = builder->slots[slot].body, *replaced = base->slots[slot].body;
+        if (body == replaced || body->owner != builder->type || !has_body(builder->thread, builder->record, body))
+            continue;
+        if (!token_is_nil(lookup_attribute(builder->type->assembly->lookup, body->token,
+                                           "System.Runtime.CompilerServices", "PreserveBaseOverridesAttribute")))
+            builder->traits[slot] |= SLOT_PRESERVED;
+        if (!(builder->traits[slot] & SLOT_PRESERVED))
+            continue;
+        spend_on_scan(builder->thread, base->slot_count);
+        for (uint32_t later = slot + 1; later < base->slot_count; later++) {
+            if (builder->slots[later].body == replaced) {
+                builder->slots[later].body = body;
+                builder->traits[later] |= builder->traits[slot] & SLOT_COVARIANT;
+            }
+        }
+    }
+}
+
+void table_place_overrides(struct table_builder *builder)
+{
+    bool on_class = false;
+    for (uint32_t index = 0; index < builder->record->override_count; index++) {
+        const struct override *override = &builder->record->overrides[index];
+        uint32_t slot =
+            override->declaration->owner->kind == KIND_INTERFACE ? NO_SLOT : slot_of(builder, override->declaration);
+        if (slot == NO_SLOT)
+            continue;
+        builder->slots[slot].body = override->body;
+        builder->traits[slot] |= override->covariant ? SLOT_COVARIANT : 0;
+        on_class = true;
+    }
+    follow_joined_slots(builder);
+    if (on_class)
+        preserve_base_overrides(builder);
+}
+
+static const struct load_failure *check_return(struct loader_thread *thread, const struct type *type,
+                                               const struct method *body, const struct method *replaced)
+{
+    const struct method *narrow = method_within(thread, body, type), *wide = method_within(thread, replaced, type);
+    if (wide->arguments.count == narrow->arguments.count)
+        wide = method_instantiate(thread, wide, narrow->arguments);
+    const struct type *given = method_signature(thread, narrow), *wanted = method_signature(thread, wide);
+    if (given->kind != KIND_FUNCTION || wanted->kind != KIND_FUNCTION)
+        return given->failure != NULL ? given->failure : wanted->failure;
+    given = type_element(given);
+    wanted = type_element(wanted);
+    if (type_is_compatible(thread, given, wanted))
+        return NULL;
+    const struct load_failure *cause =
+        wanted->failure != NULL ? wanted->failure : type_hierarchy(thread, given)->failure;
+    if (cause != NULL)
+        return cause;
+    const struct assembly *other = type_origin(given) == NULL || type_origin(given) == type->assembly
+                                       ? replaced->owner->assembly
+                                       : type_origin(given);
+    return failure_at(thread, LOAD_COVARIANT_RETURN, type->assembly, body->owner == type ? body->token : type->token,
+                      other);
+}
+
+/* A new body returns what the one before it did, or something narrower. */
+const struct load_failure *check_covariant_returns(struct loader_thread *thread, const struct type *type)
+{
+    const struct table_record *record = table_record(thread, type);
+    const struct type *base_type = type_base(thread, type);
+    const struct method_table *base = base_type == NULL ? NULL : type_method_table(thread, base_type);
+    for (uint32_t slot = 0; base != NULL && slot < record->table.slot_count; slot++) {
+        if (!(record->traits[slot] & SLOT_COVARIANT))
+            continue;
+        const struct slot *now = &record->table.slots[slot];
+        const struct method *replaced = slot < base->slot_count ? base->slots[slot].body : now->declaration;
+        const struct load_failure *failure =
+            now->body == replaced ? NULL : check_return(thread, type, now->body, replaced);
+        if (failure != NULL)
+            return failure;
+    }
+    return NULL;
+}
