@@ -39,7 +39,7 @@
         ret
     }
     .method public static pinvokeimpl("libc" cdecl) int32 getpid() preservesig {}
-    .method public static reqsecobj object Open()
+    .method public static object Open()
     {
         .permissionset assert = { [mscorlib]System.Security.Permissions.SecurityPermissionAttribute = { property bool Execution = bool(true) } }
         call class [mscorlib]System.Reflection.Assembly [mscorlib]System.Reflection.Assembly::GetExecutingAssembly()
