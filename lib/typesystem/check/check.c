@@ -1,14 +1,31 @@
 /* Runs the stages and keeps the report. */
+#include "lib/base/text.h"
 #include "lib/typesystem/check/checker.h"
 
 /* The framework's largest assemblies take about a tenth of this. */
 enum { STEPS_PER_BYTE = 32, STEPS_AT_LEAST = 1 << 20 };
+
+enum { SHOWN_NAME_LIMIT = 100 };
 
 const struct rule_text check_rules[RULE_COUNT] = {
 #define RULE(enumerator, name, section, text) {name, section, text},
     LOAD_RULES(RULE) CHECK_RULES(RULE)
 #undef RULE
 };
+
+static const char *name_of(struct checker *checker, struct token row)
+{
+    if (token_is_nil(row) || checker->image == NULL || !image_has(checker->image, row))
+        return NULL;
+    SCHEMA_EACH_COLUMN (column, token_table(row)) {
+        if (schema_column(column)->kind != COLUMN_STRING)
+            continue;
+        struct bytes name = image_string(checker->image, row, column);
+        name.size = size_min(name.size, SHOWN_NAME_LIMIT);
+        return name.size == 0 ? NULL : text_line(checker->arena, name);
+    }
+    return NULL;
+}
 
 void checker_break(struct checker *checker, enum rule rule, struct token token, int32_t offset, const char *detail)
 {
@@ -20,9 +37,9 @@ void checker_break(struct checker *checker, enum rule rule, struct token token, 
     VECTOR_EACH (earlier, report->broken)
         if (earlier->rule == text->name && token_equal(earlier->token, token) && earlier->detail == detail)
             return;
-    VECTOR_PUSH(
-        checker->arena, report->broken,
-        (struct broken_rule){text->name, text->section, text->text, detail, checker->blame, token, offset, NULL});
+    VECTOR_PUSH(checker->arena, report->broken,
+                (struct broken_rule){text->name, text->section, text->text, detail, checker->blame, token,
+                                     name_of(checker, token), offset, NULL});
     if (checker->blame > report->case_class)
         report->case_class = checker->blame;
 }
@@ -91,6 +108,27 @@ struct check_report check_unreadable(struct arena *arena, struct error error)
     struct checker checker = {.arena = arena, .blame = CLASS_MALFORMED, .work = 1};
     checker_break(&checker, RULE_UNREADABLE, (struct token){error.token}, -1, error.reason);
     return checker.report;
+}
+
+const char *broken_rule_line(struct arena *arena, const struct broken_rule *broken)
+{
+    struct buffer out = {.arena = arena};
+    enum table table = token_table(broken->token);
+    buffer_format(&out, "%s (%s)", broken->rule, broken->section);
+    if (broken->file != NULL)
+        buffer_format(&out, " in %s", text_line(arena, bytes_of(broken->file)));
+    if (broken->token.value != 0)
+        buffer_format(&out, " at %s 0x%08X",
+                      table < TABLE_COUNT && schema_tables[table].name != NULL ? schema_tables[table].name : "token",
+                      broken->token.value);
+    if (broken->name != NULL)
+        buffer_format(&out, " '%s'", broken->name);
+    if (broken->offset >= 0)
+        buffer_format(&out, " IL_%04X", (unsigned)broken->offset);
+    buffer_format(&out, ": %s", broken->text);
+    if (broken->detail != NULL)
+        buffer_format(&out, " [%s]", broken->detail);
+    return buffer_string(&out);
 }
 
 const char *class_name(enum case_class case_class)

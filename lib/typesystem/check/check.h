@@ -8,12 +8,13 @@ enum case_class { CLASS_VALID, CLASS_SKEWED, CLASS_MALFORMED };
 
 enum { CHECK_BROKEN_LIMIT = 100 };
 
-/* The strings are static text that holds nothing from the input. */
+/* Only `name` and `file` hold anything from the input. */
 struct broken_rule {
     const char *rule, *section, *text;
     const char *detail;         /* the column, the opcode or the reader's or loader's reason; may be NULL */
     enum case_class case_class; /* skewed or malformed */
     struct token token;         /* the row at fault; nil for the file as a whole */
+    const char *name;           /* of that row, as harmless text; NULL if it has none */
     int32_t offset;             /* in the method's code, or -1 */
     const char *file;           /* the name of the carried reference at fault; NULL for the assembly itself */
 };
@@ -35,5 +36,8 @@ struct check_report check_with(struct arena *arena, const struct lookup *lookup,
 
 /* The report for a file that lookup_open refuses with `error`. */
 struct check_report check_unreadable(struct arena *arena, struct error error);
+
+/* One harmless line for people: the rule, its section, the place and what is wrong. */
+const char *broken_rule_line(struct arena *arena, const struct broken_rule *broken);
 
 const char *class_name(enum case_class case_class);

@@ -56,7 +56,8 @@ struct checker {
     enum case_class blame;        /* the class that a broken rule gives */
     size_t work;                  /* steps left */
     struct loader_thread *thread; /* NULL when the assembly is checked alone */
-    VECTOR(struct use) uses;      /* left for the loader, if there is one */
+    const struct loader_options *options;
+    VECTOR(struct use) uses; /* left for the loader, if there is one */
     /* By table and row, each for the tables that have such a thing. */
     struct definition *definitions[TABLE_COUNT]; /* of TypeRefs and MemberRefs */
     struct type_facts *facts[TABLE_COUNT];
@@ -156,7 +157,7 @@ struct resolution {
     void (*load)(struct checker *checker); /* may be NULL */
 };
 
-/* Runs the stages. `checker` needs only its arena, lookup, blame and thread. */
+/* Runs the stages. `checker` needs only its arena, lookup and blame, and its loader if it has one. */
 struct check_report checker_run(struct checker checker, const struct resolution *resolution);
 
 /* These find the definitions that lie in the assembly itself. */

@@ -58,7 +58,8 @@ static void check_key(struct checker *checker, const enum column key[KEY_LIMIT])
     IMAGE_EACH (row, checker->image, table) {
         if (is_compiler_controlled(checker, row))
             continue;
-        uint64_t hash = scope_of(checker, row).value;
+        struct token scope = scope_of(checker, row);
+        uint64_t hash = bytes_hash((struct bytes){(const uint8_t *)&scope, sizeof scope}, 0);
         for (const enum column *column = key; column < key + KEY_LIMIT && *column != 0; column++) {
             enum column_kind kind = schema_column(*column)->kind;
             uint32_t value = checker_cell(checker, row, *column);

@@ -147,7 +147,7 @@ static uint64_t *member_slot(struct checker *checker, struct map *members, struc
     struct bytes blob = image_blob(checker->image, member, signature);
     if (!checker_spend(checker, blob.size / 16, member))
         blob.size = 0;
-    return map_slot(members, blob, bytes_hash(image_string(checker->image, member, name), type.value));
+    return map_slot(members, blob, bytes_hash(image_string(checker->image, member, name), 0) + type.value);
 }
 
 static void index_members(struct checker *checker, struct map *members, struct token type, enum column list,

@@ -62,8 +62,7 @@ enum family {
     FAMILY_CHECKED_SUBTRACT,
     FAMILY_SHIFT,
     FAMILY_ORDER,
-    FAMILY_ABOVE, /* cgt.un, which also tells an object from null */
-    FAMILY_EQUALITY,
+    FAMILY_EQUALITY, /* with cgt.un, which tells an object from null */
 };
 
 // clang-format off
@@ -76,7 +75,7 @@ static const uint8_t families[OPCODE_LIMIT] = {
     [OP_SHL ... OP_SHR_UN] = FAMILY_SHIFT,
     [OP_BGE_S ... OP_BLT_S] = FAMILY_ORDER, [OP_BGE_UN_S ... OP_BLT_UN_S] = FAMILY_ORDER,
     [OP_BGE ... OP_BLT] = FAMILY_ORDER, [OP_BGE_UN ... OP_BLT_UN] = FAMILY_ORDER,
-    [OP_CGT] = FAMILY_ORDER, [OP_CLT ... OP_CLT_UN] = FAMILY_ORDER, [OP_CGT_UN] = FAMILY_ABOVE,
+    [OP_CGT] = FAMILY_ORDER, [OP_CLT ... OP_CLT_UN] = FAMILY_ORDER, [OP_CGT_UN] = FAMILY_EQUALITY,
     [OP_BEQ_S] = FAMILY_EQUALITY, [OP_BNE_UN_S] = FAMILY_EQUALITY, [OP_BEQ] = FAMILY_EQUALITY,
     [OP_BNE_UN] = FAMILY_EQUALITY, [OP_CEQ] = FAMILY_EQUALITY,
 };
@@ -99,7 +98,9 @@ unsigned kinds_combine(enum opcode opcode, unsigned left, unsigned right)
     unsigned integers = (both & STACK_INTEGER) | (either_way(left, right, I4, NATIVE) ? NATIVE : 0);
     unsigned numbers = integers | (both & FLOAT);
     unsigned sum = either_way(left, right, BYREF, INDEX) ? BYREF : 0;
-    unsigned difference = ((left & BYREF) && (right & INDEX) ? BYREF : 0) | (both & BYREF ? NATIVE : 0);
+    /* Mono's C# compiler subtracts and orders a pinned byref and a pointer, and the runtimes let it. */
+    unsigned difference =
+        ((left & BYREF) && (right & INDEX) ? BYREF : 0) | ((left & ADDRESS) && (right & BYREF) ? NATIVE : 0);
     switch (family) {
     case FAMILY_ADD:
         return numbers | sum;
@@ -116,10 +117,8 @@ unsigned kinds_combine(enum opcode opcode, unsigned left, unsigned right)
     case FAMILY_SHIFT:
         return right & INDEX ? left & STACK_INTEGER : 0;
     default:
-        return numbers || (both & BYREF) || (family != FAMILY_ORDER && (both & OBJECT)) ||
-                       (family == FAMILY_EQUALITY && either_way(left, right, BYREF, NATIVE))
-                   ? I4
-                   : 0;
+        return numbers || either_way(left, right, BYREF, ADDRESS) || (family == FAMILY_EQUALITY && (both & OBJECT)) ? I4
+                                                                                                                    : 0;
     }
 }
 

@@ -167,6 +167,12 @@ static void check_method_signature(struct checker *checker, struct token method,
     }
 }
 
+/* COM interfaces reserve slots with such methods. */
+static bool is_gap(struct bytes name)
+{
+    return bytes_are(bytes_slice(name, 0, 8), "_VtblGap");
+}
+
 static bool is_delegate_method(struct bytes name)
 {
     return bytes_are(name, ".ctor") || bytes_are(name, "Invoke") || bytes_are(name, "BeginInvoke") ||
@@ -184,16 +190,17 @@ static void check_implementation(struct checker *checker, struct token method, c
     if (!has_body && !elsewhere)
         elsewhere = !token_is_nil(
             lookup_attribute(checker->lookup, method, "System.Runtime.CompilerServices", "UnsafeAccessorAttribute"));
-    require(checker, has_body != elsewhere, RULE_METHOD_BODY, method, NULL);
+    require(checker, has_body != elsewhere, RULE_METHOD_BODY, method,
+            has_body ? "an abstract, imported, runtime or internalcall method has IL" : "it has no IL");
     require(checker,
             (code_type == CODE_IL || code_type == CODE_RUNTIME) &&
                 implies(code & CODE_UNMANAGED, flags & METHOD_PINVOKE),
             RULE_METHOD_BODY, method, "its code is not IL");
-    if (code_type == CODE_RUNTIME && !(code & CODE_INTERNAL_CALL))
+    struct bytes name = image_string(checker->image, method, METHOD_DEF_NAME);
+    if (code_type == CODE_RUNTIME && !(code & CODE_INTERNAL_CALL) && !is_gap(name))
         require(checker,
                 owner->category == CATEGORY_DELEGATE && !(flags & (METHOD_STATIC | METHOD_ABSTRACT)) &&
-                    checker_signature(checker, method)->root->number == 0 &&
-                    is_delegate_method(image_string(checker->image, method, METHOD_DEF_NAME)),
+                    checker_signature(checker, method)->root->number == 0 && is_delegate_method(name),
                 RULE_METHOD_BODY, method, "the runtime implements only the methods of delegates");
 }
 
@@ -204,9 +211,8 @@ static void check_constructor(struct checker *checker, struct token method, cons
     const struct signature_node *root = checker_signature(checker, method)->root;
     bool of_type = bytes_are(name, ".cctor");
     if (!of_type && !bytes_are(name, ".ctor")) {
-        /* COM interfaces reserve slots with such methods. */
-        require(checker, !(flags & METHOD_RUNTIME_SPECIAL_NAME) || bytes_are(bytes_slice(name, 0, 8), "_VtblGap"),
-                RULE_CONSTRUCTOR, method, "only a constructor is rtspecialname");
+        require(checker, !(flags & METHOD_RUNTIME_SPECIAL_NAME) || is_gap(name), RULE_CONSTRUCTOR, method,
+                "only a constructor is rtspecialname");
         return;
     }
     require(checker,

@@ -5,9 +5,11 @@ enum { PACKING_LIMIT = 128 };
 
 static void check_module_type(struct checker *checker, struct token type, const struct type_facts *facts)
 {
+    /* The F# compiler gives it System.Object as a base. */
+    struct token base = checker_ref(checker, type, TYPE_DEF_EXTENDS);
     require(checker,
             facts->category == CATEGORY_CLASS && facts->arity == 0 &&
-                token_is_nil(checker_ref(checker, type, TYPE_DEF_EXTENDS)) &&
+                (token_is_nil(base) || lookup_type_is(checker->lookup, base, "System", "Object")) &&
                 (facts->flags & TYPE_LAYOUT_MASK) == TYPE_AUTO_LAYOUT &&
                 !checker_has_child(checker, TABLE_INTERFACE_IMPL, type),
             RULE_MODULE_TYPE, type, NULL);
