@@ -28,6 +28,7 @@ static struct target *add_target(struct catalog *catalog, const struct definitio
     target->memory = ARENA_NEW(&catalog->arena, struct target_memory);
     g_mutex_init(&target->memory->lock);
     target->memory->controls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    target->memory->runaways = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     target_locate(&catalog->arena, target);
     VECTOR_PUSH(&catalog->arena, catalog->targets, target);
     return target;
@@ -67,6 +68,7 @@ void catalog_close(struct catalog *catalog)
     VECTOR_EACH (target, catalog->targets) {
         g_mutex_clear(&(*target)->memory->lock);
         g_hash_table_unref((*target)->memory->controls);
+        g_hash_table_unref((*target)->memory->runaways);
         g_free((*target)->memory->version);
     }
     VECTOR_EACH (definition, catalog->definitions)

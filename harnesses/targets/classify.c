@@ -49,13 +49,13 @@ static const char *masked(struct arena *arena, const struct output_format *forma
     return text;
 }
 
-/* The innermost frame that matters, or NULL. */
-static const char *top_frame(const struct output_format *format, const struct stack *stack)
+/* The innermost frame that matters, or NULL. A skip-through pattern takes `beyond` more frames with it. */
+static const char *top_frame(const struct output_format *format, const struct stack *stack, size_t beyond)
 {
     size_t start = 0;
     for (size_t index = 0; index < MIN(stack->depth, LEAF_FRAMES); index++)
         if (any_matches(&format->skip_through, stack->frames[index]))
-            start = index + 1;
+            start = index + 1 + beyond;
     for (size_t index = start; index < stack->depth; index++)
         if (matters(format, stack->frames[index]))
             return stack->frames[index];
@@ -108,10 +108,11 @@ static void read_frames(struct arena *arena, const struct output_format *format,
     }
 }
 
-static const char *place_in(struct arena *arena, const struct output_format *format, const struct stack *stack)
+static const char *place_in(struct arena *arena, const struct output_format *format, const struct stack *stack,
+                            size_t beyond)
 {
     const char *place = stack->depth >= OVERFLOW_DEPTH / 2 ? cycle(arena, format, stack) : NULL;
-    return place != NULL ? place : top_frame(format, stack);
+    return place != NULL ? place : top_frame(format, stack, beyond);
 }
 
 static const char *native_signature(const struct evidence *evidence, const struct output_format *format)
@@ -121,10 +122,10 @@ static const char *native_signature(const struct evidence *evidence, const struc
         return arena_format(arena, "exit status %d", evidence->status);
     bool overflow = evidence->signal == SIGSEGV && evidence->stack->depth >= OVERFLOW_DEPTH;
     return placed(arena, overflow ? "stack overflow" : arena_format(arena, "SIG%s", sigabbrev_np(evidence->signal)),
-                  place_in(arena, format, evidence->stack));
+                  place_in(arena, format, evidence->stack, 0));
 }
 
-/* The groups of a match, and the place if the rule has a group named `frames` or `native`. */
+/* The groups of a match, and the place if the rule has a group named `frames`, `native` or `nativeN`. */
 static const char *rule_signature(const struct evidence *evidence, const struct output_format *format,
                                   const GMatchInfo *match)
 {
@@ -140,9 +141,14 @@ static const char *rule_signature(const struct evidence *evidence, const struct 
     if (g_match_info_fetch_named_pos(match, "frames", &start, NULL) && start >= 0) {
         struct stack *printed = ARENA_NEW(arena, struct stack);
         read_frames(arena, format, g_match_info_get_string(match) + start, printed);
-        place = place_in(arena, format, printed);
-    } else if (g_match_info_fetch_named_pos(match, "native", &start, NULL) && start >= 0) {
-        place = place_in(arena, format, evidence->stack);
+        place = place_in(arena, format, printed, 0);
+        if (place == NULL && printed->depth > 0)
+            place = printed->frames[0];
+    }
+    for (size_t beyond = 0; beyond <= 9; beyond++) {
+        const char *group = beyond == 0 ? "native" : arena_format(arena, "native%zu", beyond);
+        if (g_match_info_fetch_named_pos(match, group, &start, NULL) && start >= 0)
+            place = place_in(arena, format, evidence->stack, beyond);
     }
     if (symptom.size == 0)
         return native_signature(evidence, format);
@@ -198,13 +204,25 @@ static void judge_failure(const struct evidence *evidence, const struct target *
     }
 }
 
+const char *runaway_place(const struct outcome *outcome)
+{
+    bool limited =
+        g_str_has_prefix(outcome->signature, "hang in ") || g_str_has_prefix(outcome->signature, "out of memory in ");
+    return limited ? strstr(outcome->signature, " in ") + strlen(" in ") : NULL;
+}
+
+const char *runaway_signature(struct arena *arena, enum verdict verdict, const char *place)
+{
+    return placed(arena, verdict == VERDICT_HANG ? "hang" : "out of memory", place);
+}
+
 static void judge_limit(const struct evidence *evidence, const struct output_format *format, bool memory,
                         struct outcome *outcome)
 {
     const char *place = cycle(evidence->arena, format, evidence->stack);
     outcome->verdict = memory ? VERDICT_OUT_OF_MEMORY : VERDICT_HANG;
-    outcome->signature = placed(evidence->arena, memory ? "out of memory" : "hang",
-                                place != NULL ? place : top_frame(format, evidence->stack));
+    outcome->signature = runaway_signature(evidence->arena, outcome->verdict,
+                                           place != NULL ? place : top_frame(format, evidence->stack, 0));
 }
 
 static int signal_of(const struct target *target, const struct process_result *result, const struct trace *trace)

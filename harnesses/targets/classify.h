@@ -15,3 +15,7 @@
 /* `scratch` is the folder to keep out of the outcome. */
 struct outcome classify(struct arena *arena, const struct target *target, const char *scratch,
                         const struct process_result *result, const struct trace *trace);
+
+/* Where a run that reached a limit was. NULL for any other outcome, and where no stack was taken. */
+const char *runaway_place(const struct outcome *outcome);
+const char *runaway_signature(struct arena *arena, enum verdict verdict, const char *place);

@@ -39,11 +39,26 @@ static bool has_static_virtual_method(struct bytes file)
     return false;
 }
 
+/* Such as Mono's mscorlib, whose System.Object is not the one that the compiler knows. */
+static bool is_foreign_core_library(struct bytes file)
+{
+    struct image image;
+    if (!image_open(&image, file, NULL) || bytes_are(image_name(&image), "System.Private.CoreLib"))
+        return false;
+    IMAGE_EACH (type, &image, TABLE_TYPE_DEF)
+        if (image_cell(&image, type, TYPE_DEF_EXTENDS) == 0 &&
+            bytes_are(image_string(&image, type, TYPE_DEF_NAME), "Object") &&
+            bytes_are(image_string(&image, type, TYPE_DEF_NAMESPACE), "System"))
+            return true;
+    return false;
+}
+
 static const struct feature {
     const char *name;
     bool (*is_in)(struct bytes file);
 } features[] = {
     {"static-virtual-methods", has_static_virtual_method},
+    {"foreign-core-library", is_foreign_core_library},
 };
 
 static const struct feature *find_feature(const char *name)

@@ -89,6 +89,7 @@ struct target {
 struct target_memory {
     GMutex lock;
     GHashTable *controls; /* by knob settings */
+    GHashTable *runaways; /* the verdicts of impatient runs that reached a limit, by place */
     char *version;
 };
 

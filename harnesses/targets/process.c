@@ -14,8 +14,8 @@
 enum {
     OUTPUT_HEAD = 48 << 10,
     OUTPUT_TAIL = 48 << 10,
-    TICK_MILLISECONDS = 50,
-    SAMPLING_MILLISECONDS = 8,
+    TICK_MILLISECONDS = 30,
+    SAMPLING_MILLISECONDS = 5,
 };
 
 struct process {

@@ -8,6 +8,8 @@
 #include "harnesses/targets/scrub.h"
 #include "lib/base/text.h"
 
+#include <math.h>
+
 #include <unistd.h>
 
 enum {
@@ -217,21 +219,21 @@ static struct outcome run_job(struct runner *runner, const struct job *job)
     return outcome;
 }
 
-/* `share` is the part of the definition's time limit that applies. */
-static struct process_limits limits_of(const struct target *target, const struct test_case *test_case, double share,
+/* `seconds` is for a small case, and is cut to the definition's limit. */
+static struct process_limits limits_of(const struct target *target, const struct test_case *test_case, double seconds,
                                        bool impatient)
 {
-    double seconds = script_seconds(target, test_case) * MIN(share, 1);
+    seconds = script_seconds(target, test_case) * MIN(seconds / target->definition->seconds, 1);
     uint64_t bytes = (script_megabytes(target, test_case) << 20) / (impatient ? IMPATIENT_MEMORY_SHARE : 1);
-    return (struct process_limits){seconds, seconds * WALL_PER_CPU_SECOND, bytes, NULL};
+    return (struct process_limits){seconds, MAX(seconds, 1) * WALL_PER_CPU_SECOND, bytes, NULL};
 }
 
 static struct control *run_control(struct runner *runner, const char *settings)
 {
     ARENA_SCOPED(arena);
     struct test_case test_case = control_case(&arena);
-    struct outcome outcome =
-        run_job(runner, &(struct job){&arena, settings, &test_case, limits_of(runner->target, &test_case, 1, false)});
+    struct outcome outcome = run_job(
+        runner, &(struct job){&arena, settings, &test_case, limits_of(runner->target, &test_case, INFINITY, false)});
     const char *failure = outcome.signature;
     if (outcome.verdict != VERDICT_OK && outcome.verdict != VERDICT_NOT_RUN)
         failure = arena_format(&arena, "a known-good assembly does not pass (%s: %s)", verdict_name(outcome.verdict),
@@ -255,6 +257,42 @@ static const struct control *control_of(struct runner *runner, const char *setti
     return control;
 }
 
+/* One frequent hang could take most of a campaign's time. So once there has been one, each run starts with a glance,
+ * and only a run that is then stuck in a new place is repeated with the whole limit. */
+static struct outcome run_impatiently(struct runner *runner, struct job job, double usual_seconds)
+{
+    const double glance_seconds = 0.12;
+    struct target_memory *memory = runner->target->memory;
+    g_mutex_lock(&memory->lock);
+    bool glance = g_hash_table_size(memory->runaways) > 0 && usual_seconds < 1;
+    g_mutex_unlock(&memory->lock);
+
+    struct outcome outcome = {0};
+    if (glance) {
+        job.limits = limits_of(runner->target, job.test_case, MAX(usual_seconds, glance_seconds), true);
+        outcome = run_job(runner, &job);
+        if (outcome.verdict != VERDICT_HANG)
+            return outcome;
+        const char *place = runaway_place(&outcome);
+        g_mutex_lock(&memory->lock);
+        outcome.verdict = place == NULL ? VERDICT_OK : GPOINTER_TO_UINT(g_hash_table_lookup(memory->runaways, place));
+        g_mutex_unlock(&memory->lock);
+        outcome.signature = runaway_signature(job.arena, outcome.verdict, place);
+        if (outcome.verdict != VERDICT_OK)
+            return outcome;
+    }
+    double earlier = outcome.cpu_seconds;
+    job.limits = limits_of(runner->target, job.test_case, MAX(usual_seconds, 1), true);
+    outcome = run_job(runner, &job);
+    outcome.cpu_seconds += earlier;
+    if (runaway_place(&outcome) != NULL) {
+        g_mutex_lock(&memory->lock);
+        g_hash_table_insert(memory->runaways, g_strdup(runaway_place(&outcome)), GUINT_TO_POINTER(outcome.verdict));
+        g_mutex_unlock(&memory->lock);
+    }
+    return outcome;
+}
+
 static struct outcome run_case(struct runner *runner, struct arena *arena, struct run_options options,
                                const struct test_case *test_case)
 {
@@ -268,18 +306,19 @@ static struct outcome run_case(struct runner *runner, struct arena *arena, struc
         if (feature_is_used(*feature, test_case))
             return not_run(runner, arena, arena_format(arena, "%s does not support %s", target->name, *feature));
 
-    const char *settings = script_settings(arena, target, options.knobs);
+    struct job job = {arena, script_settings(arena, target, options.knobs), test_case,
+                      limits_of(target, test_case, INFINITY, false)};
     /* Nothing is known of what the user's command accepts, or of how long it takes. */
-    double share = 1;
-    if (target->command == NULL) {
-        const struct control *control = control_of(runner, settings);
-        if (control->failure[0] != '\0')
-            return not_run(runner, arena, control->failure);
-        share = MAX(1, IMPATIENT_CONTROLS * control->cpu_seconds) * (options.impatient ? 1 : PATIENCE) /
-                target->definition->seconds;
-    }
-    struct process_limits limits = limits_of(target, test_case, share, options.impatient);
-    return run_job(runner, &(struct job){arena, settings, test_case, limits});
+    if (target->command != NULL)
+        return run_job(runner, &job);
+    const struct control *control = control_of(runner, job.settings);
+    if (control->failure[0] != '\0')
+        return not_run(runner, arena, control->failure);
+    double usual = IMPATIENT_CONTROLS * control->cpu_seconds;
+    if (options.impatient)
+        return run_impatiently(runner, job, usual);
+    job.limits = limits_of(target, test_case, MAX(usual, 1) * PATIENCE, false);
+    return run_job(runner, &job);
 }
 
 void runner_run(struct runner *runner, struct arena *arena, struct run_options options, const struct test_case *cases,

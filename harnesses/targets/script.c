@@ -47,13 +47,13 @@ const char *script_settings(struct arena *arena, const struct target *target, co
     return buffer_string(&out);
 }
 
-/* The assembly's own name where that is plain text, or else the file's. */
-static const char *simple_name(struct arena *arena, const struct image *image, const char *file)
+/* The assembly's own name where that is plain text, or else nothing. */
+static const char *simple_name(struct arena *arena, const struct image *image)
 {
     struct bytes name = image == NULL ? BYTES("") : image_name(image);
-    if (name.size == 0 || name.size > NAME_LIMIT || !bytes_are(name, text_line(arena, name)))
-        name = bytes_slice(bytes_of(file), 0, strlen(file) - strlen(".dll"));
-    return arena_string(arena, name);
+    return name.size > 0 && name.size <= NAME_LIMIT && bytes_are(name, text_line(arena, name))
+               ? arena_string(arena, name)
+               : "";
 }
 
 const char *script_case(struct arena *arena, const struct target *target, const struct test_case *test_case)
@@ -62,7 +62,7 @@ const char *script_case(struct arena *arena, const struct target *target, const 
     bool readable = image_open(&image, test_case->assembly.contents, NULL);
     struct buffer out = {.arena = arena};
     buffer_format(&out, "ASSEMBLY=%s NAME=%s LIBRARY=%s\n", script_quote(arena, test_case->assembly.name),
-                  script_quote(arena, simple_name(arena, readable ? &image : NULL, test_case->assembly.name)),
+                  script_quote(arena, simple_name(arena, readable ? &image : NULL)),
                   readable && image.pe.header.entry_point.value != 0 ? "" : "yes");
     const char *flag = target->definition->reference_flag;
     if (test_case->references.count == 0)
