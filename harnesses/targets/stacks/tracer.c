@@ -70,22 +70,27 @@ static int add_frame(Dwfl_Frame *frame, void *context)
     return stack->depth == STACK_LIMIT ? DWARF_CB_ABORT : DWARF_CB_OK;
 }
 
-static void unwind(struct unwinding *unwinding, pid_t thread)
+/* False if the thread was killed meanwhile, which leaves only a part of its stack. */
+static bool unwind(struct unwinding *unwinding, pid_t thread)
 {
     if (unwinding->process != NULL)
         dwfl_getthread_frames(unwinding->process, thread, add_frame, unwinding);
+    siginfo_t ignored;
+    return ptrace(PTRACE_GETSIGINFO, thread, NULL, &ignored) == 0;
 }
 
 static void take_fault(struct tracer *tracer, pid_t thread, int signal)
 {
+    /* Nothing recovers from a stack overflow, so later signals only follow from it. */
+    if (tracer->trace.fault.depth == STACK_LIMIT)
+        return;
     struct unwinding unwinding = {.wanted_pc = tracer->fault_pc};
     if (++tracer->faults <= FAULT_LIMIT || signal == SIGABRT)
         unwinding.process = open_process(thread);
-    unwind(&unwinding, thread);
+    bool whole = unwind(&unwinding, thread);
     dwfl_end(unwinding.process);
     /* When the handler of a fault gives up, the fault is still the failure. */
-    bool from_handler = unwinding.passed_wanted || tracer->trace.fault.depth == STACK_LIMIT;
-    if (tracer->trace.signal != 0 && signal == SIGABRT && from_handler)
+    if (tracer->trace.signal != 0 && (!whole || (signal == SIGABRT && unwinding.passed_wanted)))
         return;
     tracer->trace.signal = signal;
     tracer->trace.fault = unwinding.stack;
@@ -97,7 +102,8 @@ static void take_sample(struct tracer *tracer, pid_t thread)
     if (tracer->sampled == NULL)
         tracer->sampled = open_process(thread);
     struct unwinding unwinding = {.process = tracer->sampled};
-    unwind(&unwinding, thread);
+    if (!unwind(&unwinding, thread))
+        return;
     struct stack *sample = &unwinding.stack, *common = &tracer->trace.common;
     /* A stack that is cut off at the limit has no outer end to compare from. */
     if (sample->depth > 0 && (tracer->samples++ == 0 || sample->depth == STACK_LIMIT))
