@@ -22,6 +22,11 @@ void references_complete(struct references *references, struct arena *arena, con
  * NULL if there is none. */
 const char *references_missing(struct references *references, struct arena *arena, const struct test_case *test_case);
 
-/* Classifies a case against the framework and what it carries. A malformed carried reference makes it malformed. */
+/* Classifies a case against the framework and what it carries: it has the worst class of its assemblies. `rows` counts
+ * those of its own assembly. */
 struct check_report references_check(struct references *references, struct arena *arena,
                                      const struct test_case *test_case);
+
+/* The same, taking what the case lacks from the user's folders and `own_folder`. What is found there is not checked. */
+struct check_report references_check_in_place(struct references *references, struct arena *arena,
+                                              const char *own_folder, const struct test_case *test_case);
