@@ -105,7 +105,8 @@ const struct load_failure *layout_place_explicit(struct layout_builder *builder,
 {
     const struct assembly *assembly = builder->type->assembly;
     builder->size = base_size(builder);
-    for (struct placed_field *field = builder->fields; field < builder->fields + builder->count; field++) {
+    for (uint32_t index = 0; index < builder->count; index++) {
+        struct placed_field *field = &builder->fields[index];
         struct token row = lookup_child(assembly->lookup, TABLE_FIELD_LAYOUT, field->token);
         uint32_t offset = image_cell(assembly_image(assembly), row, FIELD_LAYOUT_OFFSET);
         if (token_is_nil(row) || offset > INT32_MAX)
