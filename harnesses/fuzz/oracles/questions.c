@@ -151,7 +151,7 @@ static void list_fields(struct loader_thread *thread, const struct type *type, u
             const struct placed_field *field = &layout->fields[i];
             if (field->type->kind == KIND_STRUCT)
                 list_fields(thread, field->type, start + field->offset, plan, visits);
-            else
+            else if (field->type->failure == NULL) /* a class or a pointer need not load for its holder to */
                 plan->fields[plan->field_count++] =
                     (struct plain_field){start + field->offset, field->size, type_is_reference(field->type)};
         }
