@@ -102,6 +102,10 @@ else()
     # Fibers change stacks, which libFuzzer's stack-depth feedback would take for progress.
     if(VARIANT MATCHES "^(libfuzzer|selftest)$")
         target_compile_options(model PRIVATE -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth)
+        # The simulator compares addresses and counters, never input bytes, so tracing that only costs time.
+        sources(simulator_sources lib/sync harnesses/gcsim)
+        set_source_files_properties(${simulator_sources} harnesses/fuzz/oracles/questions.c harnesses/fuzz/oracles/race.c
+                                    PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
         file(GLOB engine_sources CONFIGURE_DEPENDS harnesses/fuzz/engines/libfuzzer_*.c)
     endif()
     file(GLOB harnesses CONFIGURE_DEPENDS harnesses/fuzz/*.c)
