@@ -215,7 +215,7 @@ struct call_target dispatch_call(struct loader_thread *thread, const struct type
     if (failure != NULL)
         return (struct call_target){.outcome = CALL_FAILED, .failure = failure};
     struct call_target target = find_target(thread, receiver, method);
-    if (loader_exhausted(thread))
+    if (!spend(thread, 1))
         return (struct call_target){.outcome = CALL_FAILED, .failure = &out_of_work};
     if (target.outcome != CALL_RESOLVED)
         return (struct call_target){.outcome = target.outcome};

@@ -65,6 +65,31 @@ const struct load_failure *check_expansion(struct loader_thread *thread, const s
     return NULL;
 }
 
+static bool is_declared_or_required(struct loader_thread *thread, const struct hierarchy *open, uint32_t position)
+{
+    const struct type *interface = open->interfaces.items[position];
+    if (position >= open->inherited)
+        return true;
+    TYPE_EACH (declared, open->declared) {
+        struct type_list required = type_interfaces(thread, declared);
+        if (declared == interface || type_list_find(thread, required, interface) < required.count)
+            return true;
+    }
+    return false;
+}
+
+const struct load_failure *check_interfaces_distinct(struct loader_thread *thread, const struct type *type)
+{
+    const struct hierarchy *open = type_hierarchy(thread, type->definition);
+    struct type_list closed = type_interfaces(thread, type);
+    for (uint32_t second = 1; second < closed.count && spend_on_scan(thread, second); second++)
+        for (uint32_t first = 0; first < second; first++)
+            if (closed.items[first] == closed.items[second] && open->interfaces.items[first] != open->interfaces.items[second] &&
+                is_declared_or_required(thread, open, first) && is_declared_or_required(thread, open, second))
+                return failure_of_use(thread, LOAD_INTERFACES_COINCIDE, type->assembly, NULL);
+    return NULL;
+}
+
 enum { INVARIANT };
 
 static uint32_t opposite(uint32_t position)

@@ -1,17 +1,28 @@
 /* Bases and interface maps. A definition needs only other definitions; an instantiation substitutes into its own. */
 #include "lib/typesystem/internal.h"
 
+/* The runtime takes a TypeSpec here only if it is an instantiation. */
+static const struct type *written_type(struct loader_thread *thread, const struct type *type, struct token row,
+                                       enum column column, enum load_rule rule)
+{
+    const struct type *written = type_from_cell(thread, type->assembly, row, column, type_context(type));
+    if (written->failure == NULL && (written->definition == NULL || written->arguments.count == 0) &&
+        token_table(image_ref(assembly_image(type->assembly), row, column)) == TABLE_TYPE_SPEC)
+        return type_broken(thread, failure_at(thread, rule, type->assembly, row, NULL));
+    return written;
+}
+
 /* NULL if it has none. */
 static const struct type *written_base(struct loader_thread *thread, const struct type *type)
 {
     if (token_is_nil(image_ref(assembly_image(type->assembly), type->token, TYPE_DEF_EXTENDS)))
         return NULL;
-    return type_from_cell(thread, type->assembly, type->token, TYPE_DEF_EXTENDS, type_context(type));
+    return written_type(thread, type, type->token, TYPE_DEF_EXTENDS, LOAD_BAD_BASE);
 }
 
 static const struct type *written_interface(struct loader_thread *thread, const struct type *type, struct token row)
 {
-    return type_from_cell(thread, type->assembly, row, INTERFACE_IMPL_INTERFACE, type_context(type));
+    return written_type(thread, type, row, INTERFACE_IMPL_INTERFACE, LOAD_NOT_AN_INTERFACE);
 }
 
 static void need_definition(struct loader_thread *thread, const struct type *type, type_vector *needs)
@@ -46,18 +57,11 @@ static const struct load_failure *check_base(struct loader_thread *thread, const
         return base->failure;
     if (type->kind == KIND_INTERFACE)
         return type_role(base) == ROLE_OBJECT ? NULL : failure_of_type(thread, LOAD_BAD_BASE, type, NULL);
-    if (base->definition == NULL)
-        return failure_of_type(thread, LOAD_BAD_BASE, type, NULL);
     if (base->kind == KIND_INTERFACE)
         return failure_of_type(thread, LOAD_INTERFACE_BASE, type, base->assembly);
     if (base->flags & TYPE_SEALED || type_is_value(base))
         return failure_of_type(thread, LOAD_SEALED_BASE, type, type_origin(base));
-    /* The second kind has named System.ValueType or System.Enum through a TypeSpec. */
-    bool value_base =
-        type_role(base) == ROLE_ENUM || (type_role(base) == ROLE_VALUE_TYPE && type_role(type) != ROLE_ENUM);
-    if (token_row(base->token) == 1 || (value_base && !type_is_value(type)))
-        return failure_of_type(thread, LOAD_BAD_BASE, type, NULL);
-    return NULL;
+    return token_row(base->token) == 1 ? failure_of_type(thread, LOAD_BAD_BASE, type, NULL) : NULL;
 }
 
 uint32_t type_list_find(struct loader_thread *thread, struct type_list list, const struct type *type)

@@ -100,7 +100,11 @@ static const struct load_failure *check_instantiation(struct loader_thread *thre
         failure = check_arguments(thread, type->definition->arguments, type->arguments, type_context(type));
     if (failure == NULL)
         failure = type_hierarchy(thread, type)->failure;
-    return failure != NULL ? failure : check_layout(thread, type);
+    if (failure == NULL)
+ failure = check_interfaces_distinct(thread, type);
+ if (failure == NULL)
+ failure = check_layout(thread, type);
+    return failure != NULL ? failure : check_covariant_returns(thread, type);
 }
 
 /* II.14.1 to II.14.4. */

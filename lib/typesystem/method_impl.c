@@ -112,14 +112,14 @@ static int compare_overrides(const void *first, const void *second)
     return (left->row.value > right->row.value) - (left->row.value < right->row.value);
 }
 
-/* The same pair may be written twice. A method of the type is not both overridden and a body. */
+/* The same pair may be written twice, and on an interface the first of two bodies wins. A method of the type is not both overridden and a body. */
 static const struct load_failure *check_unique(const struct table_builder *builder, const struct override *override)
 {
     const struct table_record *record = builder->record;
     spend_on_scan(builder->thread, record->override_count);
     for (const struct override *other = record->overrides; other < record->overrides + record->override_count; other++)
         if (other->body == override->declaration ||
-            (other < override && other->declaration == override->declaration && other->body != override->body))
+            (builder->type->kind != KIND_INTERFACE && other < override && other->declaration == override->declaration && other->body != override->body))
             return fault(builder, override, LOAD_OVERRIDE_TWICE, NULL);
     return NULL;
 }
@@ -208,6 +208,7 @@ static void preserve_base_overrides(struct table_builder *builder)
 void table_place_overrides(struct table_builder *builder)
 {
     bool on_class = false;
+    builder->record->has_covariant_slots = builder->base->has_covariant_slots;
     for (uint32_t index = 0; index < builder->record->override_count; index++) {
         const struct override *override = &builder->record->overrides[index];
         uint32_t slot =
@@ -216,6 +217,7 @@ void table_place_overrides(struct table_builder *builder)
             continue;
         builder->slots[slot].body = override->body;
         builder->traits[slot] |= override->covariant ? SLOT_COVARIANT : 0;
+        builder->record->has_covariant_slots |= override->covariant;
         on_class = true;
     }
     follow_joined_slots(builder);
@@ -240,6 +242,8 @@ static const struct load_failure *check_return(struct loader_thread *thread, con
         wanted->failure != NULL ? wanted->failure : type_hierarchy(thread, given)->failure;
     if (cause != NULL)
         return cause;
+    if (type != type->definition)
+        return failure_of_use(thread, LOAD_COVARIANT_RETURN, type->assembly, type_origin(given));
     const struct assembly *other = type_origin(given) == NULL || type_origin(given) == type->assembly
                                        ? replaced->owner->assembly
                                        : type_origin(given);
@@ -251,6 +255,8 @@ static const struct load_failure *check_return(struct loader_thread *thread, con
 const struct load_failure *check_covariant_returns(struct loader_thread *thread, const struct type *type)
 {
     const struct table_record *record = table_record(thread, type);
+    if (!record->has_covariant_slots || !spend_on_scan(thread, record->table.slot_count))
+        return NULL;
     const struct type *base_type = type_base(thread, type);
     const struct method_table *base = base_type == NULL ? NULL : type_method_table(thread, base_type);
     for (uint32_t slot = 0; base != NULL && slot < record->table.slot_count; slot++) {

@@ -35,6 +35,9 @@ const struct load_failure *check_not_stricter(struct loader_thread *thread, cons
 const struct load_failure *check_expansion(struct loader_thread *thread, const struct type *type);
 const struct load_failure *check_variance(struct loader_thread *thread, const struct type *type);
 
+/* For an instantiation. An interface may coincide with one that only the base has. */
+const struct load_failure *check_interfaces_distinct(struct loader_thread *thread, const struct type *type);
+
 /* member_rules.c: the flags of a definition and of its members. */
 
 const struct load_failure *check_methods(struct loader_thread *thread, const struct type *type);

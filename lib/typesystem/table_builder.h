@@ -29,6 +29,7 @@ struct table_record {
     uint32_t **interface_slots;
     const struct override *overrides; /* ordered by body, then by row */
     uint32_t override_count;
+    bool has_covariant_slots;
 };
 
 static inline const struct table_record *table_record(struct loader_thread *thread, const struct type *type)

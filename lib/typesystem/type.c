@@ -154,6 +154,11 @@ bool type_is_byref_like(const struct type *type)
     return type_record(type)->byref_like;
 }
 
+uint64_t type_hash(const struct type *type)
+{
+    return type_record(type)->identity.hash;
+}
+
 const struct assembly *type_origin(const struct type *type)
 {
     while (type->kind >= KIND_VECTOR && type->kind <= KIND_BYREF)

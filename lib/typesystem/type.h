@@ -105,6 +105,9 @@ bool type_casts_to(struct loader_thread *thread, const struct type *from, const 
 /* Whether it is a value type with IsByRefLikeAttribute, or typedref. */
 bool type_is_byref_like(const struct type *type);
 
+/* Follows from what the type is, so it is the same in every loader over the same files. */
+uint64_t type_hash(const struct type *type);
+
 /* For people, as in Space.Outer/Inner`1<System.Int32[]>. It holds raw text from the assembly, and is cut when long. */
 const char *type_name(struct arena *arena, const struct type *type);
 

@@ -44,6 +44,7 @@
     SLOT object Clone() NONE
     SLOT class System.Collections.IEnumerator GetEnumerator() NONE
     METHOD int32 get_Length() NONE
+    STATIC !!0[] Empty<T>() NONE
 }
 .class public abstract System.Delegate extends System.Object implements System.ICloneable {
     .field private object target
