@@ -98,15 +98,10 @@ static bool outline_needs(const struct module *module, const struct row *parent,
     case TABLE_METHOD_DEF:
         return row_value(child, METHOD_DEF_FLAGS) & METHOD_VIRTUAL ||
                (row_value(child, METHOD_DEF_IMPL_FLAGS) & CODE_TYPE_MASK) == CODE_RUNTIME;
-    case TABLE_FIELD: {
-        const struct row *base = module_row(module, row_ref(parent, TYPE_DEF_EXTENDS));
-        struct bytes name = base == NULL || row_table(base) == TABLE_TYPE_SPEC
-                                ? BYTES("")
-                                : row_bytes(base, row_table(base) == TABLE_TYPE_REF ? TYPE_REF_NAME : TYPE_DEF_NAME);
-        return !(row_value(child, FIELD_FLAGS) & FIELD_STATIC) &&
-               (bytes_are(name, "ValueType") || bytes_are(name, "Enum"));
-    }
-    case TABLE_CUSTOM_ATTRIBUTE:
+    case TABLE_FIELD:
+        return !(row_value(child, FIELD_FLAGS) & FIELD_STATIC) && module_is_value_type(module, parent);
+    case TABLE_CUSTOM_ATTRIBUTE: /* those that decide a layout, such as IsByRefLike, are on value types */
+        return row_table(parent) == TABLE_TYPE_DEF && module_is_value_type(module, parent);
     case TABLE_EVENT_MAP:
     case TABLE_PROPERTY_MAP:
         return false;

@@ -22,7 +22,8 @@ static void write_self(struct mutation *mutation, struct buffer *out, const stru
     unsigned arity = (unsigned)size_min(generic_arity(mutation->module, type->id), 8);
     if (arity != 0)
         buffer_integer(out, ELEMENT_GENERIC_INSTANCE, 1);
-    signature_write_token(out, is_value_type(mutation->module, type) ? ELEMENT_VALUE_TYPE : ELEMENT_CLASS, type->id);
+    signature_write_token(out, module_is_value_type(mutation->module, type) ? ELEMENT_VALUE_TYPE : ELEMENT_CLASS,
+                          type->id);
     if (arity != 0)
         buffer_compressed(out, arity);
     for (unsigned index = 0; index < arity; index++) {
@@ -90,7 +91,7 @@ static bool contain_self(struct mutation *mutation)
     const struct row *type = pick_row(mutation, TABLE_TYPE_DEF, is_declared_type);
     if (type == NULL)
         return false;
-    note_site(mutation, is_value_type(mutation->module, type));
+    note_site(mutation, module_is_value_type(mutation->module, type));
     add_field_of_self(mutation, type, pick_variant(mutation, 2) ? FIELD_STATIC : 0, 0);
     return true;
 }

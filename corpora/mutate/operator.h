@@ -76,7 +76,6 @@ struct token pick_type(struct mutation *mutation);
 /* Appends CLASS or VALUETYPE, as fits, and the token; a generic type gets random arguments. */
 void write_named_type(struct mutation *mutation, struct buffer *out, struct token type, unsigned depth);
 
-bool is_value_type(const struct module *module, const struct row *type);
 unsigned generic_arity(const struct module *module, struct token owner);
 
 /* Filters. */

@@ -60,23 +60,14 @@ static bool pick_spot(struct mutation *mutation, node_filter *filter, struct spo
     return false;
 }
 
-/* A definition and the references to it match by signature, so mostly they change together. */
+/* Mostly the references to a definition follow it. */
 static bool replace(struct mutation *mutation, const struct spot *spot, size_t start, size_t end, struct bytes bytes)
 {
     struct bytes changed = bytes_splice(mutation->arena, spot->blob, start, end, bytes);
-    row_set_bytes(spot->row, spot->column, changed);
-    static const enum column members[][2] = {{FIELD_SIGNATURE, FIELD_NAME},
-                                             {METHOD_DEF_SIGNATURE, METHOD_DEF_NAME},
-                                             {MEMBER_REF_SIGNATURE, MEMBER_REF_NAME}};
-    for (size_t own = 0; own < 2 && !rng_one_in(mutation->rng, 4); own++) {
-        if (members[own][0] != spot->column)
-            continue;
-        for (size_t kind = 0; kind < COUNT_OF(members); kind++)
-            MODULE_EACH (row, mutation->module, column_table(members[kind][0]))
-                if (bytes_equal(row_bytes(row, members[kind][0]), spot->blob) &&
-                    bytes_equal(row_bytes(row, members[kind][1]), row_bytes(spot->row, members[own][1])))
-                    row_set_bytes(row, members[kind][0], changed);
-    }
+    if (rng_one_in(mutation->rng, 4))
+        row_set_bytes(spot->row, spot->column, changed);
+    else
+        module_change_signature(mutation->module, spot->row, spot->column, changed);
     return !bytes_equal(changed, spot->blob);
 }
 
@@ -151,17 +142,6 @@ static bool change_variable(struct mutation *mutation)
     return replace(mutation, &spot, spot.node->start, spot.node->end, buffer_bytes(&variable));
 }
 
-/* Writes the head of a node that has a convention, from its convention byte on. */
-static void write_head(struct buffer *out, uint8_t convention, uint32_t generic_count, uint32_t child_count)
-{
-    unsigned kind = convention & CONVENTION_MASK;
-    buffer_integer(out, convention, 1);
-    if (convention & CONVENTION_GENERIC)
-        buffer_compressed(out, generic_count);
-    if (kind != CONVENTION_FIELD)
-        buffer_compressed(out, child_count - (kind != CONVENTION_LOCALS && kind != CONVENTION_INSTANTIATION));
-}
-
 static bool change_convention(struct mutation *mutation)
 {
     struct spot spot;
@@ -177,7 +157,7 @@ static bool change_convention(struct mutation *mutation)
         convention ^= (uint32_t)CONVENTION_GENERIC << (variant - 12);
     else
         convention |= CONVENTION_GENERIC, generic_count = pick_number(mutation, node->number);
-    write_head(&head, (uint8_t)convention, generic_count, node->child_count);
+    signature_write_head(&head, (uint8_t)convention, generic_count, node->child_count);
     return replace(mutation, &spot, node->start + is_type(node), node->head_end, buffer_bytes(&head));
 }
 
@@ -202,7 +182,7 @@ static bool change_arity(struct mutation *mutation)
     if (is_instance)
         buffer_compressed(&out, counts[variant] - 1);
     else
-        write_head(&out, node->convention, node->number, counts[variant]);
+        signature_write_head(&out, node->convention, node->number, counts[variant]);
     buffer_append(&out, bytes_slice(spot.blob, first->start, (variant == 1 ? last->start : last->end) - first->start));
     if (variant == 0)
         write_random_type(mutation, &out, 0);

@@ -158,7 +158,7 @@ static bool use_method(struct mutation *mutation)
     bool calls = il_opcodes[opcode].flow == FLOW_CALL;
     const struct row *owner = module_row(mutation->module, method->owner);
     if (has_this && calls && use != OP_NEWOBJ &&
-        (use == OP_CONSTRAINED || (owner != NULL && is_value_type(mutation->module, owner))))
+        (use == OP_CONSTRAINED || (owner != NULL && module_is_value_type(mutation->module, owner))))
         push_address(&code);
     else if (use == OP_LDVIRTFTN || (has_this && calls && use != OP_NEWOBJ))
         il_encode(&code, OP_LDNULL, 0);

@@ -58,15 +58,6 @@ struct token pick_core_type(struct mutation *mutation, enum element *element, un
     return module_core_type(mutation->module, type->space, type->name);
 }
 
-bool is_value_type(const struct module *module, const struct row *type)
-{
-    const struct row *base =
-        row_table(type) == TABLE_TYPE_DEF ? module_row(module, row_ref(type, TYPE_DEF_EXTENDS)) : NULL;
-    return base != NULL && row_table(base) == TABLE_TYPE_REF &&
-           (bytes_are(row_bytes(base, TYPE_REF_NAME), "ValueType") ||
-            bytes_are(row_bytes(base, TYPE_REF_NAME), "Enum"));
-}
-
 unsigned generic_arity(const struct module *module, struct token owner)
 {
     unsigned count = 0;
@@ -90,7 +81,8 @@ static void write_instance(struct mutation *mutation, struct buffer *out, enum e
 void write_named_type(struct mutation *mutation, struct buffer *out, struct token type, unsigned depth)
 {
     const struct row *row = module_row(mutation->module, type);
-    enum element element = row != NULL && is_value_type(mutation->module, row) ? ELEMENT_VALUE_TYPE : ELEMENT_CLASS;
+    enum element element =
+        row != NULL && module_is_value_type(mutation->module, row) ? ELEMENT_VALUE_TYPE : ELEMENT_CLASS;
     write_instance(mutation, out, element, type, (unsigned)size_min(generic_arity(mutation->module, type), 8), depth);
 }
 

@@ -56,6 +56,13 @@ bool file_replace(const char *path, struct bytes contents, GError **error)
     return g_file_set_contents(path, (const char *)contents.data, (gssize)contents.size, error);
 }
 
+json_t *json_from_text(struct bytes text, json_error_t *error)
+{
+    if (bytes_equal(bytes_slice(text, 0, 3), BYTES("\xEF\xBB\xBF")))
+        text = bytes_from(text, 3);
+    return json_loadb((const char *)text.data, text.size, 0, error);
+}
+
 bool folder_create(const char *path, GError **error)
 {
     return g_mkdir_with_parents(path, 0777) == 0 || kit_fail(error, "%s: %s", path, g_strerror(errno));

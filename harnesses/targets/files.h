@@ -4,6 +4,7 @@
 #include "lib/case/case.h"
 
 #include <glib.h>
+#include <jansson.h>
 
 #define KIT_ERROR g_quark_from_static_string("aotstress")
 
@@ -27,6 +28,9 @@ GBytes *file_map_case(struct arena *arena, const char *path, struct test_case *t
 /* Replaces a file in one step, so a reader sees the old contents or the new. */
 bool file_replace(const char *path, struct bytes contents, GError **error);
 
+/* Parses JSON that an editor may have saved with a byte-order mark. */
+json_t *json_from_text(struct bytes text, json_error_t *error);
+
 bool folder_create(const char *path, GError **error);
 
 /* Removes a folder and all that it holds, following no link. */
@@ -40,3 +44,12 @@ bool path_names_assembly(const char *path);
 
 /* The path of a program or plug-in in the harnesses folder beside the running program. */
 char *harness_path(const char *name);
+
+/* Holds a mutex until the end of the block. */
+#define LOCKED(mutex) UNUSED g_autoptr(GMutexLocker) locked_ = g_mutex_locker_new(mutex)
+
+/* Seconds on a clock that only goes forward. */
+static inline double clock_seconds(void)
+{
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}

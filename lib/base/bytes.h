@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#define UNUSED __attribute__((unused))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* `data` is NULL only for bytes that do not exist, such as a slice out of range. Empty bytes have a pointer. */
@@ -44,6 +45,11 @@ static inline bool bytes_equal(struct bytes left, struct bytes right)
 static inline bool bytes_are(struct bytes bytes, const char *string)
 {
     return bytes_equal(bytes, bytes_of(string));
+}
+
+static inline bool bytes_are_zero(struct bytes bytes)
+{
+    return bytes.size == 0 || (bytes.data[0] == 0 && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0);
 }
 
 /* XXH3: the same on every machine, so it can name stored content. */

@@ -27,7 +27,7 @@ bool case_name_is_safe(struct bytes name)
     return true;
 }
 
-static bool has_file(const struct test_case *test_case, const char *name)
+bool case_has_file(const struct test_case *test_case, const char *name)
 {
     VECTOR_EACH (reference, test_case->references)
         if (strcasecmp(reference->name, name) == 0)
@@ -49,7 +49,8 @@ static bool read_parts(struct arena *arena, struct bytes footer, struct test_cas
             result->schedule = contents;
         else if (part == PART_NAME && result->references.count == 0)
             result->assembly.name = text;
-        else if (part == PART_REFERENCE && result->references.count < CASE_REFERENCE_LIMIT && !has_file(result, text))
+        else if (part == PART_REFERENCE && result->references.count < CASE_REFERENCE_LIMIT &&
+                 !case_has_file(result, text))
             VECTOR_PUSH(arena, result->references, (struct case_file){text, contents});
         else
             return false;
@@ -101,6 +102,20 @@ struct bytes case_encode(struct arena *arena, const struct test_case *test_case)
     buffer_integer(&out, CASE_FORMAT, 4);
     buffer_text(&out, FOOTER_MAGIC);
     return buffer_bytes(&out);
+}
+
+static struct case_file copy_file(struct arena *arena, struct case_file file)
+{
+    return (struct case_file){arena_string(arena, bytes_of(file.name)), arena_bytes(arena, file.contents)};
+}
+
+struct test_case case_copy(struct arena *arena, const struct test_case *test_case)
+{
+    struct test_case copy = {.assembly = copy_file(arena, test_case->assembly),
+                             .schedule = arena_bytes(arena, test_case->schedule)};
+    VECTOR_EACH (reference, test_case->references)
+        VECTOR_PUSH(arena, copy.references, copy_file(arena, *reference));
+    return copy;
 }
 
 size_t case_size(const struct test_case *test_case)

@@ -28,6 +28,12 @@ bool case_decode(struct arena *arena, struct bytes file, struct test_case *resul
 /* The assembly alone where that says everything, otherwise with a footer. */
 struct bytes case_encode(struct arena *arena, const struct test_case *test_case);
 
+/* A case that borrows nothing. */
+struct test_case case_copy(struct arena *arena, const struct test_case *test_case);
+
+/* Whether one of its assemblies has that name, in any case. */
+bool case_has_file(const struct test_case *test_case, const char *name);
+
 /* The bytes of all its assemblies. */
 size_t case_size(const struct test_case *test_case);
 

@@ -165,6 +165,27 @@ struct token module_signature(struct module *module, enum table table, struct by
     return row->id;
 }
 
+void module_change_signature(struct module *module, struct row *row, enum column column, struct bytes signature)
+{
+    static const struct {
+        enum column signature, name;
+    } members[] = {{FIELD_SIGNATURE, FIELD_NAME},
+                   {METHOD_DEF_SIGNATURE, METHOD_DEF_NAME},
+                   {MEMBER_REF_SIGNATURE, MEMBER_REF_NAME}};
+    struct bytes old = row_bytes(row, column);
+    row_set_bytes(row, column, signature);
+    if (column != FIELD_SIGNATURE && column != METHOD_DEF_SIGNATURE)
+        return;
+    struct bytes name = row_bytes(row, column == FIELD_SIGNATURE ? FIELD_NAME : METHOD_DEF_NAME);
+    if (bytes_are(name, ".ctor")) /* every class has one, and they have nothing to do with each other */
+        return;
+    for (size_t kind = 0; kind < COUNT_OF(members); kind++)
+        MODULE_EACH (other, module, column_table(members[kind].signature))
+            if (bytes_equal(row_bytes(other, members[kind].name), name) &&
+                bytes_equal(row_bytes(other, members[kind].signature), old))
+                row_set_bytes(other, members[kind].signature, signature);
+}
+
 struct token module_add_user_string(struct module *module, struct bytes entry)
 {
     struct buffer heap = {.arena = module->arena};
@@ -173,6 +194,15 @@ struct token module_add_user_string(struct module *module, struct bytes entry)
     buffer_counted(&heap, entry);
     module->user_strings = buffer_bytes(&heap);
     return id;
+}
+
+bool module_is_value_type(const struct module *module, const struct row *type)
+{
+    const struct row *base =
+        row_table(type) == TABLE_TYPE_DEF ? module_row(module, row_ref(type, TYPE_DEF_EXTENDS)) : NULL;
+    return base != NULL && row_table(base) == TABLE_TYPE_REF &&
+           (bytes_are(row_bytes(base, TYPE_REF_NAME), "ValueType") ||
+            bytes_are(row_bytes(base, TYPE_REF_NAME), "Enum"));
 }
 
 struct token row_parent(const struct row *row)

@@ -85,6 +85,10 @@ struct token module_signature(struct module *module, enum table table, struct by
 /* A TypeRef into the module's core library, or into mscorlib if it names none. */
 struct token module_core_type(struct module *module, const char *space, const char *name);
 
+/* Gives a row a new signature. Members match by name and signature, so where the row defines a field or a method,
+ * every definition and reference that matched it changes too. */
+void module_change_signature(struct module *module, struct row *row, enum column column, struct bytes signature);
+
 /* The id of a new #US entry, given as UTF-16 and its flag byte. */
 struct token module_add_user_string(struct module *module, struct bytes entry);
 
@@ -140,6 +144,9 @@ static inline size_t row_size(enum table table)
 {
     return sizeof(struct row) + schema_tables[table].column_count * sizeof(struct cell);
 }
+
+/* Whether a row is a TypeDef that extends a TypeRef named ValueType or Enum. */
+bool module_is_value_type(const struct module *module, const struct row *type);
 
 /* The row that this one exists for: its owner, or what its ROLE_PARENT column names. Nil if it stands alone. */
 struct token row_parent(const struct row *row);

@@ -175,6 +175,16 @@ void signature_write_token(struct buffer *out, enum element element, struct toke
     buffer_compressed(out, encoded);
 }
 
+void signature_write_head(struct buffer *out, uint8_t convention, uint32_t generic_count, uint32_t child_count)
+{
+    unsigned kind = convention & CONVENTION_MASK;
+    buffer_integer(out, convention, 1);
+    if (convention & CONVENTION_GENERIC)
+        buffer_compressed(out, generic_count);
+    if (kind != CONVENTION_FIELD)
+        buffer_compressed(out, child_count - (kind != CONVENTION_LOCALS && kind != CONVENTION_INSTANTIATION));
+}
+
 struct bytes signature_map_tokens(struct arena *arena, struct bytes blob, enum blob_kind kind, token_mapper *map,
                                   void *context)
 {

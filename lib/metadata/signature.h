@@ -109,6 +109,9 @@ uint32_t element_size(enum element element);
 /* Appends an element that takes a token, and the token. */
 void signature_write_token(struct buffer *out, enum element element, struct token token);
 
+/* Appends the start of a root or a function pointer, from its convention to its first child. */
+void signature_write_head(struct buffer *out, uint8_t convention, uint32_t generic_count, uint32_t child_count);
+
 /* The blob with its tokens mapped: the same bytes if none changes. A malformed blob is mapped up to its fault. */
 struct bytes signature_map_tokens(struct arena *arena, struct bytes blob, enum blob_kind kind, token_mapper *map,
                                   void *context);
