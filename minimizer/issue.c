@@ -1,0 +1,125 @@
+#include "minimizer/issue.h"
+
+#include "lib/base/buffer.h"
+
+enum { QUOTED_LISTING_LIMIT = 6000, QUOTED_OUTPUT_LINES = 30, QUOTED_LINE_LIMIT = 400, RULES_SHOWN = 5 };
+
+/* A fence longer than any run of backticks inside, so the text cannot leave it. */
+static void write_block(struct buffer *out, const char *language, const char *text)
+{
+    size_t fence = 3;
+    for (const char *at = text; (at = strchr(at, '`')) != NULL; at += strspn(at, "`"))
+        fence = size_max(fence, strspn(at, "`") + 1);
+    g_autofree char *ticks = g_strnfill(fence, '`');
+    buffer_format(out, "%s%s\n%s%s%s\n\n", ticks, language, text, g_str_has_suffix(text, "\n") ? "" : "\n", ticks);
+}
+
+static const char *what_it_does(enum verdict verdict)
+{
+    switch (verdict) {
+    case VERDICT_WRONGLY_REJECTED:
+        return "refuses";
+    case VERDICT_HANG:
+        return "hangs on";
+    case VERDICT_OUT_OF_MEMORY:
+        return "runs out of memory on";
+    default:
+        return "crashes on";
+    }
+}
+
+static void write_description(struct buffer *out, const struct repro *repro, const char *tool)
+{
+    static const char *const classes[] = {
+        [CLASS_VALID] = "The input is **valid**: it breaks no ECMA-335 rule that aotstress knows.",
+        [CLASS_SKEWED] = "The input is **skewed**: valid in itself, but it disagrees with what it references.",
+        [CLASS_MALFORMED] = "The input is **malformed**.",
+    };
+    static const char *const acceptances[] = {
+        [ACCEPTANCE_UNKNOWN] = "Whether CoreCLR accepts it was not measured.",
+        [ACCEPTANCE_NO] = "CoreCLR does not accept it.",
+        [ACCEPTANCE_YES] = "**CoreCLR accepts it**: every type loads and every method compiles.",
+    };
+    buffer_format(out, "### Description\n\n%s %s an assembly of %zu metadata rows:\n\n", tool,
+                  what_it_does(repro->outcome.verdict), case_rows(&repro->test_case));
+    write_block(out, "text", repro->outcome.signature);
+    buffer_format(out, "%s %s\n\n", classes[repro->report.case_class], acceptances[repro->acceptance]);
+    struct buffer rules = {.arena = out->arena};
+    for (size_t index = 0; index < size_min(repro->report.broken.count, RULES_SHOWN); index++) {
+        const struct broken_rule *broken = &repro->report.broken.items[index];
+        buffer_format(&rules, "%s (%s) at token 0x%08X: %s%s%s\n", broken->rule, broken->section, broken->token.value,
+                      broken->text, broken->detail == NULL ? "" : ": ", broken->detail == NULL ? "" : broken->detail);
+    }
+    if (rules.size != 0) {
+        buffer_text(out, "It breaks these rules:\n\n");
+        write_block(out, "text", buffer_string(&rules));
+    }
+}
+
+static void write_steps(struct buffer *out, const struct repro *repro, const char *listing)
+{
+    g_autofree char *command = target_command_text(repro->target, repro->knobs, &repro->test_case);
+    buffer_text(out,
+                "### Reproduction Steps\n\nUnpack the attached archive and run `sh repro.sh`, which exits with 1 while "
+                "the failure is there. It runs:\n\n");
+    write_block(out, "sh", command);
+    if (strlen(listing) <= QUOTED_LISTING_LIMIT) {
+        buffer_text(out, "The input is in `case/`:\n\n");
+        write_block(out, "il", listing);
+    } else {
+        buffer_text(out, "The input is in `case/`, and `listing.il` lists it.\n\n");
+    }
+}
+
+static void write_behavior(struct buffer *out, const struct repro *repro)
+{
+    bool must_compile = repro->report.case_class == CLASS_VALID || repro->outcome.verdict == VERDICT_WRONGLY_REJECTED;
+    buffer_format(out, "### Expected behavior\n\n%s\n\n### Actual behavior\n\n",
+                  must_compile ? "It succeeds." : "It succeeds, or ends with a diagnostic that names the bad input.");
+    struct buffer start = {.arena = out->arena};
+    g_auto(GStrv) lines = g_strsplit(repro->outcome.output, "\n", QUOTED_OUTPUT_LINES + 1);
+    for (size_t index = 0; lines[index] != NULL && index < QUOTED_OUTPUT_LINES; index++) {
+        g_autofree char *line =
+            g_utf8_substring(lines[index], 0, MIN(g_utf8_strlen(lines[index], -1), QUOTED_LINE_LIMIT));
+        buffer_format(&start, "%s\n", line);
+    }
+    if (start.size == 0) {
+        buffer_text(out, "It prints nothing.\n\n");
+    } else {
+        write_block(out, "text", buffer_string(&start));
+        buffer_text(out, "`output.txt` has the whole output.\n\n");
+    }
+    if (repro->failure_rate < 1)
+        buffer_format(out, "The failure is not steady: it showed in %.0f%% of a few runs.\n\n",
+                      repro->failure_rate * 100);
+}
+
+static void write_configuration(struct buffer *out, const struct repro *repro, const char *tool)
+{
+    buffer_format(out, "### Configuration\n\n%s on Linux x64", tool);
+    for (const char *const *knob = repro->knobs; knob != NULL && *knob != NULL; knob++)
+        buffer_format(out, ", `%s`", *knob);
+    buffer_text(out, ".\n\n");
+    if (repro->differs_by_default && verdict_is_failure(repro->by_default.verdict)) {
+        buffer_format(out, "With the default settings it fails in another way (%s):\n\n",
+                      verdict_name(repro->by_default.verdict));
+        write_block(out, "text", repro->by_default.signature);
+    } else if (repro->differs_by_default) {
+        buffer_format(out, "With the default settings it does not fail: the verdict is `%s`.\n\n",
+                      verdict_name(repro->by_default.verdict));
+    }
+    buffer_text(out, "Minimized with aotstress.\n");
+}
+
+struct bytes issue_text(struct arena *arena, const struct repro *repro, const char *listing)
+{
+    struct buffer out = {.arena = arena};
+    const char *version = target_version(repro->target);
+    const char *tool =
+        arena_format(arena, "`%s%s%s`", target_name(repro->target), *version == '\0' ? "" : " ", version);
+    write_description(&out, repro, tool);
+    write_steps(&out, repro, listing);
+    write_behavior(&out, repro);
+    write_configuration(&out, repro, tool);
+    return buffer_bytes(&out);
+}

@@ -1,0 +1,176 @@
+/* Passes that take the names and data of the original out of a case. */
+#include "minimizer/draft.h"
+
+#include <strings.h>
+
+/* A plain name is its letter and a number. `twin` is the column by which other rows refer to the name. */
+static const struct own_name {
+    enum column column, twin;
+    const char *letter;
+} own_names[] = {
+    {TYPE_DEF_NAMESPACE, TYPE_REF_NAMESPACE, "N"},
+    {TYPE_DEF_NAME, TYPE_REF_NAME, "C"},
+    {FIELD_NAME, MEMBER_REF_NAME, "f"},
+    {METHOD_DEF_NAME, MEMBER_REF_NAME, "M"},
+    {PARAM_NAME, COLUMN_NONE, "p"},
+    {GENERIC_PARAM_NAME, COLUMN_NONE, "T"},
+    {EVENT_NAME, COLUMN_NONE, "E"},
+    {PROPERTY_NAME, COLUMN_NONE, "P"},
+    {MODULE_NAME, COLUMN_NONE, "m"},
+    {MODULE_REF_NAME, FILE_NAME, "m"},
+    {FILE_NAME, COLUMN_NONE, "m"},
+    {IMPL_MAP_IMPORT_NAME, COLUMN_NONE, "i"},
+    {MANIFEST_RESOURCE_NAME, COLUMN_NONE, "r"},
+    {EXPORTED_TYPE_NAMESPACE, TYPE_REF_NAMESPACE, "N"},
+    {EXPORTED_TYPE_NAME, TYPE_REF_NAME, "X"},
+    {LOCAL_VARIABLE_NAME, COLUMN_NONE, "v"},
+    {LOCAL_CONSTANT_NAME, COLUMN_NONE, "k"},
+    {ASSEMBLY_NAME, COLUMN_NONE, "a"},
+};
+
+bool name_is_plain(struct bytes name)
+{
+    static const char *const fixed[] = {"", ".ctor", ".cctor", "<Module>", "value__", "case", CASE_DEFAULT_NAME};
+    for (size_t index = 0; index < COUNT_OF(fixed); index++)
+        if (bytes_are(name, fixed[index]))
+            return true;
+    size_t digits = 1;
+    while (digits < name.size && name.data[digits] >= '0' && name.data[digits] <= '9')
+        digits++;
+    return digits > 1 && digits < 8 && (digits == name.size || bytes_are(bytes_from(name, digits), ".dll"));
+}
+
+void visit_own_names(const struct module *module,
+                     void (*visit)(void *context, const struct row *row, enum column column), void *context)
+{
+    for (size_t index = 0; index < COUNT_OF(own_names); index++)
+        MODULE_EACH (row, module, column_table(own_names[index].column))
+            if (!name_is_plain(row_bytes(row, own_names[index].column)))
+                visit(context, row, own_names[index].column);
+}
+
+struct listing {
+    struct edits *edits;
+    struct map seen;
+};
+
+static void propose_name(void *context, const struct row *row, enum column column)
+{
+    struct listing *listing = context;
+    if (column != ASSEMBLY_NAME && (*map_slot(&listing->seen, row_bytes(row, column), column))++ == 0)
+        propose(listing->edits, row->id, column, 0);
+}
+
+static void list_names(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
+{
+    visit_own_names(file->module, propose_name, &(struct listing){edits, .seen.arena = edits->arena});
+}
+
+/* Finds `old` in a column of every file, and replaces it unless `new` is BYTES_NONE. */
+static bool rename_everywhere(struct draft *draft, enum column column, struct bytes old, struct bytes new)
+{
+    bool found = false;
+    for (size_t file = 0; file < draft->files.count && column != COLUMN_NONE; file++) {
+        if (draft->files.items[file].module == NULL)
+            continue;
+        MODULE_EACH (row, draft->files.items[file].module, column_table(column)) {
+            if (!bytes_equal(row_bytes(row, column), old))
+                continue;
+            found = true;
+            if (new.data != NULL)
+                row_set_bytes(module_row(draft_edit(draft, file), row->id), column, new);
+        }
+    }
+    return found;
+}
+
+/* A name changes wherever it stands, because overrides and references match by name. A namespace simply goes. */
+static void rename_one(struct draft *draft, const struct edit *edit)
+{
+    const struct own_name *kind = own_names;
+    while (kind->column != edit->first)
+        kind++;
+    const struct row *row = module_row(draft->files.items[edit->file].module, edit->row);
+    struct bytes old = row == NULL ? BYTES("") : row_bytes(row, kind->column), new = BYTES("");
+    if (name_is_plain(old))
+        return;
+    for (uint32_t number = 1; kind->twin != TYPE_REF_NAMESPACE; number++) {
+        new = bytes_of(arena_format(draft->arena, "%s%u", kind->letter, number));
+        if (!rename_everywhere(draft, kind->column, new, BYTES_NONE))
+            break;
+    }
+    rename_everywhere(draft, kind->column, old, new);
+    rename_everywhere(draft, kind->twin, old, new);
+}
+
+const struct pass plain_names = {"names", 0, list_names, rename_one};
+
+static void list_file_names(const struct draft *draft, const struct draft_file *file, struct edits *edits)
+{
+    const struct row *assembly = file->module == NULL ? NULL : module_row(file->module, token_make(TABLE_ASSEMBLY, 1));
+    if (assembly != NULL && !name_is_plain(row_bytes(assembly, ASSEMBLY_NAME)))
+        propose(edits, assembly->id, 0, 0);
+    if (file == draft->files.items && strcmp(file->file.name, CASE_DEFAULT_NAME) != 0)
+        propose(edits, TOKEN_NIL, 0, 0);
+}
+
+static bool file_name_is_taken(const struct draft *draft, size_t own, const char *name)
+{
+    for (size_t file = 0; file < draft->files.count; file++)
+        if (file != own && strcasecmp(draft->files.items[file].file.name, name) == 0)
+            return true;
+    return false;
+}
+
+/* A reference is found by its file name, so that changes with the assembly's name. */
+static void rename_file(struct draft *draft, const struct edit *edit)
+{
+    const char *name = "case", *file_name = CASE_DEFAULT_NAME;
+    for (uint32_t number = 1; (number == 1 && edit->file != 0) || file_name_is_taken(draft, edit->file, file_name);
+         number++) {
+        name = arena_format(draft->arena, "a%u", number);
+        file_name = arena_format(draft->arena, "%s.dll", name);
+    }
+    draft->files.items[edit->file].file.name = file_name;
+    if (token_is_nil(edit->row))
+        return;
+    struct row *assembly = module_row(draft_edit(draft, edit->file), edit->row);
+    struct bytes old = row_bytes(assembly, ASSEMBLY_NAME);
+    row_set_bytes(assembly, ASSEMBLY_NAME, bytes_of(name));
+    rename_everywhere(draft, ASSEMBLY_REF_NAME, old, bytes_of(name));
+}
+
+const struct pass plain_file_names = {"file names", PASS_ON_ANY_FILE, list_file_names, rename_file};
+
+static const enum column data_columns[] = {
+    MODULE_MVID,         MANIFEST_RESOURCE_OFFSET, FIELD_RVA_RVA,     CONSTANT_VALUE,
+    ASSEMBLY_PUBLIC_KEY, ASSEMBLY_CULTURE,         ASSEMBLY_REF_HASH, FILE_HASH};
+
+static void list_data(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
+{
+    for (size_t index = 0; index < COUNT_OF(data_columns); index++)
+        MODULE_EACH (row, file->module, column_table(data_columns[index]))
+            if (row_bytes(row, data_columns[index]).size != 0)
+                propose(edits, row->id, data_columns[index], 0);
+}
+
+/* Data whose size matters becomes zeros; other data goes. */
+static void blank_data(struct draft *draft, const struct edit *edit)
+{
+    enum column column = edit->first;
+    struct row *row = module_row(draft_edit(draft, edit->file), edit->row);
+    if (row == NULL)
+        return;
+    struct bytes *data = &row_cell(row, column)->bytes;
+    bool is_text = column == CONSTANT_VALUE && row_value(row, CONSTANT_TYPE) == ELEMENT_STRING;
+    if (column == MODULE_MVID)
+        *data = bytes_of(arena_format(draft->arena, "aotstress %6zu", edit->file));
+    else if (column == FIELD_RVA_RVA || column == FILE_HASH || (column == CONSTANT_VALUE && !is_text))
+        data->data = arena_allocate(draft->arena, data->size);
+    else
+        *data = BYTES("");
+    if (column == ASSEMBLY_PUBLIC_KEY)
+        row_set_value(row, ASSEMBLY_FLAGS, 0);
+}
+
+const struct pass plain_data = {"data", 0, list_data, blank_data};

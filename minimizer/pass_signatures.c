@@ -1,0 +1,139 @@
+/* Passes on signatures. Each lists a blob's edits from its end to its start, so that applying one moves no later one.
+ */
+#include "minimizer/draft.h"
+
+static enum column signature_column(enum table table)
+{
+    SCHEMA_EACH_COLUMN (column, table)
+        if (column_is_signature(column))
+            return column;
+    return COLUMN_NONE;
+}
+
+static const struct signature_node *parse_row(struct arena *arena, const struct row *row)
+{
+    enum column column = signature_column(row_table(row));
+    return signature_parse(arena, row_bytes(row, column), schema_column(column)->blob, NULL);
+}
+
+static bool is_locals(const struct signature_node *root)
+{
+    return (root->convention & CONVENTION_MASK) == CONVENTION_LOCALS;
+}
+
+static void list_parameters(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
+{
+    static const enum table tables[] = {TABLE_METHOD_DEF, TABLE_STAND_ALONE_SIG};
+    for (size_t index = 0; index < COUNT_OF(tables); index++) {
+        MODULE_EACH (row, file->module, tables[index]) {
+            const struct signature_node *root = parse_row(edits->arena, row);
+            for (uint32_t child = root == NULL ? 0 : root->child_count; child-- > (root != NULL && !is_locals(root));)
+                propose(edits, row->id, child, 0);
+        }
+    }
+}
+
+/* Lowers, in place, each index above `gone` among the arguments or the locals. */
+static const struct body *close_gap(struct arena *arena, const struct body *old, bool locals, uint32_t gone)
+{
+    struct body *body = arena_copy(arena, old, sizeof *body);
+    uint8_t *code = arena_copy(arena, old->code.data, old->code.size);
+    body->code.data = code;
+    for (struct instruction next = {0}; il_decode(old->code, next.end, &next, NULL);) {
+        bool is_short = next.opcode >= OP_LDARG_0 && next.opcode <= OP_STLOC_3;
+        bool is_long = next.info->operand == OPERAND_VARIABLE8 || next.info->operand == OPERAND_VARIABLE16;
+        if ((!is_short && !is_long) || (strstr(next.info->name, "loc") != NULL) != locals)
+            continue;
+        if (is_short && (next.opcode - OP_LDARG_0) % 4 > gone)
+            code[next.start]--;
+        else if (is_long && next.operand > gone)
+            store_integer(code + next.operand_start, next.operand - 1, il_operand_size(next.info->operand));
+    }
+    return body;
+}
+
+static void remove_parameter(struct draft *draft, const struct edit *edit)
+{
+    struct module *module = draft_edit(draft, edit->file);
+    struct row *row = module_row(module, edit->row);
+    const struct signature_node *root = row == NULL ? NULL : parse_row(draft->arena, row);
+    if (root == NULL || edit->first >= root->child_count)
+        return;
+    enum column column = signature_column(row_table(row));
+    struct bytes blob = row_bytes(row, column);
+    struct buffer out = {.arena = draft->arena};
+    signature_write_head(&out, root->convention, root->number, root->child_count - 1);
+    uint32_t position = 0;
+    SIGNATURE_EACH_CHILD (child, root)
+        if (position++ != edit->first)
+            buffer_append(&out, bytes_slice(blob, child->start, child->end - child->start));
+    module_change_signature(module, row, column, buffer_bytes(&out));
+
+    if (row->body != NULL)
+        row->body = close_gap(draft->arena, row->body, false, edit->first - !(root->convention & CONVENTION_HAS_THIS));
+    if (is_locals(root))
+        MODULE_EACH (method, module, TABLE_METHOD_DEF)
+            if (method->body != NULL && token_equal(method->body->locals, row->id))
+                method->body = close_gap(draft->arena, method->body, true, edit->first);
+}
+
+const struct pass remove_parameters = {"parameters", 0, list_parameters, remove_parameter};
+
+enum plain_type { PLAIN_INNER, PLAIN_VOID, PLAIN_OBJECT, PLAIN_INTEGER };
+
+static void propose_for_node(struct edits *edits, const struct row *row, const struct signature_node *root,
+                             const struct signature_node *node)
+{
+    bool is_result = node == root->child && row_table(row) == TABLE_METHOD_DEF;
+    if (node->element == ELEMENT_ROOT || node->element == ELEMENT_VOID)
+        return;
+    if (node->child != NULL && node->element != ELEMENT_GENERIC_INSTANCE)
+        propose(edits, row->id, node->start, PLAIN_INNER);
+    if (node->element != ELEMENT_I4 && node->element != ELEMENT_OBJECT) {
+        propose(edits, row->id, node->start, PLAIN_OBJECT);
+        propose(edits, row->id, node->start, PLAIN_INTEGER);
+    }
+    if (is_result)
+        propose(edits, row->id, node->start, PLAIN_VOID);
+}
+
+/* A MemberRef follows its definition, or names what the case does not own. */
+static void list_types(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
+{
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        if (signature_column(table) == COLUMN_NONE || table == TABLE_MEMBER_REF)
+            continue;
+        MODULE_EACH (row, file->module, table) {
+            VECTOR(const struct signature_node *) nodes = {0};
+            const struct signature_node *root = parse_row(edits->arena, row);
+            SIGNATURE_EACH_NODE (node, root) {
+                VECTOR_PUSH(edits->arena, nodes, node);
+                if (node->element == ELEMENT_GENERIC_INSTANCE)
+                    node = node->child; /* its head is no type of its own */
+            }
+            while (nodes.count != 0)
+                propose_for_node(edits, row, root, nodes.items[--nodes.count]);
+        }
+    }
+}
+
+static void make_type_plain(struct draft *draft, const struct edit *edit)
+{
+    static const uint8_t elements[] = {
+        [PLAIN_VOID] = ELEMENT_VOID, [PLAIN_OBJECT] = ELEMENT_OBJECT, [PLAIN_INTEGER] = ELEMENT_I4};
+    struct module *module = draft_edit(draft, edit->file);
+    struct row *row = module_row(module, edit->row);
+    SIGNATURE_EACH_NODE (node, row == NULL ? NULL : parse_row(draft->arena, row)) {
+        if (node->start != edit->first || node->element == ELEMENT_ROOT ||
+            (edit->second == PLAIN_INNER && node->child == NULL))
+            continue;
+        enum column column = signature_column(row_table(row));
+        struct bytes blob = row_bytes(row, column), plain = {&elements[edit->second], 1};
+        if (edit->second == PLAIN_INNER)
+            plain = bytes_slice(blob, node->child->start, node->child->end - node->child->start);
+        module_change_signature(module, row, column, bytes_splice(draft->arena, blob, node->start, node->end, plain));
+        return;
+    }
+}
+
+const struct pass plain_types = {"signatures", 0, list_types, make_type_plain};

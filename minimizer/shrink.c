@@ -1,0 +1,332 @@
+/* The search. A pass lists its edits; all are tried at once, and a group that loses the failure is tried again in
+ * halves (Zeller and Hildebrandt's delta debugging, without complements). The checker turns most bad candidates away
+ * before they cost a run. */
+#include "minimizer/shrink.h"
+
+#include "lib/metadata/prune.h"
+#include "minimizer/draft.h"
+
+enum { ROUND_LIMIT = 8 };
+
+/* Coarse before fine. */
+static const struct pass *const structure_passes[] = {
+    &drop_references,     &drop_schedule,  &cut_file,          &zero_bytes,        &remove_types,
+    &stub_bodies,         &remove_members, &remove_details,    &remove_unused,     &stub_bodies_alone,
+    &remove_faulty_rows,  &cut_code,       &remove_clauses,    &remove_statements, &fold_expressions,
+    &remove_instructions, &plain_operands, &remove_parameters, &plain_types,       &plain_cells,
+    &plain_container,
+};
+
+/* These free nothing else, so they run once, on what is left. */
+static const struct pass *const final_passes[] = {&plain_data, &plain_names, &plain_file_names};
+
+enum known { UNKNOWN, STILL_FAILS, DIFFERS };
+
+struct search {
+    const struct shrink_request *request;
+    struct arena arena;
+    struct map known;  /* by the hash of a candidate */
+    GPtrArray *arenas; /* of the best draft and of those that it shares bytes with */
+    struct draft best;
+    uint64_t best_hash;
+    bool *on_bytes; /* by file: a rewrite loses the failure */
+    size_t runs, gains;
+};
+
+struct candidate {
+    struct draft draft;
+    struct test_case test_case;
+    uint64_t hash;
+};
+
+struct range {
+    size_t start, end;
+};
+
+static void free_arena(gpointer arena)
+{
+    arena_release(arena);
+    g_free(arena);
+}
+
+size_t case_rows(const struct test_case *test_case)
+{
+    struct image image;
+    size_t rows = image_open(&image, test_case->assembly.contents, NULL) ? image_total_rows(&image) : 0;
+    VECTOR_EACH (reference, test_case->references)
+        rows += image_open(&image, reference->contents, NULL) ? image_total_rows(&image) : 0;
+    return rows;
+}
+
+static uint64_t hash_file(const struct case_file *file, uint64_t hash)
+{
+    return bytes_hash(file->contents, bytes_hash(bytes_of(file->name), hash));
+}
+
+static uint64_t hash_case(const struct test_case *test_case)
+{
+    uint64_t hash = hash_file(&test_case->assembly, bytes_hash(test_case->schedule, 0));
+    VECTOR_EACH (reference, test_case->references)
+        hash = hash_file(reference, hash);
+    return hash;
+}
+
+static uint64_t *knowledge_of(struct search *search, const struct candidate *candidate)
+{
+    return map_slot(&search->known, BYTES(""), candidate->hash);
+}
+
+static bool breaks(const struct check_report *report, const char *rule)
+{
+    VECTOR_EACH (broken, report->broken)
+        if (strcmp(broken->rule, rule) == 0)
+            return true;
+    return false;
+}
+
+static bool is_no_worse(const struct check_report *new, const struct check_report *old, unsigned flags)
+{
+    if (new->case_class != old->case_class || flags & PASS_MAY_UNMASK)
+        return new->case_class <= old->case_class;
+    VECTOR_EACH (broken, new->broken)
+        if (!breaks(old, broken->rule))
+            return false;
+    return new->broken.count <= old->broken.count;
+}
+
+/* Removes the references that the edits left without a user. */
+static void remove_freed(struct module *module, const struct module *before)
+{
+    ARENA_SCOPED(scratch);
+    struct row_marks were_used = module_mark_used(&scratch, before), used = module_mark_used(&scratch, module);
+    bool freed = false;
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        MODULE_EACH (row, module, table)
+            if (!row_is_marked(&used, row->id) &&
+                (module_row(before, row->id) == NULL || row_is_marked(&were_used, row->id)))
+                freed = row->removed = true;
+    if (freed)
+        module_prune(module);
+}
+
+static struct candidate make_candidate(struct search *search, const struct pass *pass, const struct edit *edits,
+                                       struct range range)
+{
+    struct candidate candidate = {.draft = draft_fork(g_new0(struct arena, 1), &search->best)};
+    struct draft *draft = &candidate.draft;
+    for (size_t index = pass->flags & PASS_NESTED ? range.end - 1 : range.start; index < range.end; index++)
+        pass->apply(draft, &edits[index]);
+    for (size_t file = 0; file < draft->files.count; file++) {
+        if (draft->files.items[file].edited && pass->flags & PASS_PRUNES)
+            module_prune(draft->files.items[file].module);
+        if (draft->files.items[file].edited && !(pass->flags & PASS_LEAVES_UNUSED))
+            remove_freed(draft->files.items[file].module, search->best.files.items[file].module);
+    }
+    candidate.test_case = draft_finish(draft);
+    candidate.hash = hash_case(&candidate.test_case);
+    draft->report = references_check(search->request->subject->references, draft->arena, &candidate.test_case);
+    return candidate;
+}
+
+static bool is_worth_a_run(struct search *search, const struct candidate *candidate, unsigned flags)
+{
+    return *knowledge_of(search, candidate) == UNKNOWN &&
+           is_no_worse(&candidate->draft.report, &search->best.report, flags);
+}
+
+static void run_candidates(struct search *search, const struct candidate *candidates, size_t count)
+{
+    ARENA_SCOPED(scratch);
+    const struct shrink_request *request = search->request;
+    struct run *runs = ARENA_ARRAY(&scratch, struct run, count);
+    for (size_t index = 0; index < count; index++)
+        runs[index] = (struct run){request->subject, request->options, .test_case = candidates[index].test_case};
+    crew_run(request->crew, &scratch, runs, count);
+    search->runs += count;
+    for (size_t index = 0; index < count; index++) {
+        const struct outcome *outcome = &runs[index].outcome;
+        for (unsigned seen = 1; seen < request->repeats && outcome_repeats(outcome, &request->failure); seen++) {
+            crew_run(request->crew, &scratch, &runs[index], 1);
+            search->runs++;
+        }
+        *knowledge_of(search, &candidates[index]) = outcome_repeats(outcome, &request->failure) ? STILL_FAILS : DIFFERS;
+    }
+}
+
+/* What is left to try after a range, the next on top. */
+static void push_sequels(GArray *stack, const struct pass *pass, struct range range, bool kept)
+{
+    size_t middle = (range.start + range.end + 1) / 2;
+    struct range lower = {range.start, middle}, upper = {middle, range.end};
+    if (pass->flags & PASS_NESTED) {
+        /* The middle edit was tried: go on among the bolder ones, or among the more careful. */
+        struct range rest = kept ? upper : (struct range){range.start, middle - 1};
+        if (rest.start != rest.end)
+            g_array_append_val(stack, rest);
+    } else if (!kept && range.end - range.start > 1) {
+        g_array_append_val(stack, upper);
+        g_array_append_val(stack, lower);
+    }
+}
+
+static struct range pop_range(GArray *stack)
+{
+    struct range range = g_array_index(stack, struct range, stack->len - 1);
+    g_array_set_size(stack, stack->len - 1);
+    return range;
+}
+
+static struct candidate candidate_for(struct search *search, const struct pass *pass, const struct edit *edits,
+                                      struct range range)
+{
+    if (pass->flags & PASS_NESTED)
+        range.end = (range.start + range.end + 1) / 2;
+    return make_candidate(search, pass, edits, range);
+}
+
+/* Runs `first`, and on the spare jobs the candidates that come next if it and each of them is turned down. Their
+ * results only fill the cache, so the search takes the same path with any number of jobs. */
+static void run_ahead(struct search *search, const struct pass *pass, const struct edit *edits, GArray *stack,
+                      struct range range, const struct candidate *first)
+{
+    g_autoptr(GArray) future = g_array_copy(stack);
+    g_autoptr(GArray) batch = g_array_new(FALSE, FALSE, sizeof *first);
+    g_autoptr(GPtrArray) arenas = g_ptr_array_new_with_free_func(free_arena);
+    unsigned jobs = crew_jobs(search->request->crew);
+    g_array_append_vals(batch, first, 1);
+    for (push_sequels(future, pass, range, false); batch->len < jobs && future->len != 0 && arenas->len < 4 * jobs;
+         push_sequels(future, pass, range, false)) {
+        range = pop_range(future);
+        struct candidate next = candidate_for(search, pass, edits, range);
+        g_ptr_array_add(arenas, next.draft.arena);
+        if (next.hash != first->hash && is_worth_a_run(search, &next, pass->flags))
+            g_array_append_val(batch, next);
+    }
+    run_candidates(search, (const struct candidate *)batch->data, batch->len);
+}
+
+static void report_progress(struct search *search, const struct pass *pass)
+{
+    struct test_case best = draft_finish(&search->best);
+    if (search->request->progress != NULL)
+        search->request->progress(pass->name, case_rows(&best), search->runs);
+}
+
+static void try_edits(struct search *search, const struct pass *pass, const struct edit *edits, struct range all)
+{
+    g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof all);
+    g_array_append_val(stack, all);
+    while (stack->len != 0 && !runners_cancelled()) {
+        struct range range = pop_range(stack);
+        struct candidate candidate = candidate_for(search, pass, edits, range);
+        if (is_worth_a_run(search, &candidate, pass->flags))
+            run_ahead(search, pass, edits, stack, range, &candidate);
+        bool kept = *knowledge_of(search, &candidate) == STILL_FAILS &&
+                    is_no_worse(&candidate.draft.report, &search->best.report, pass->flags);
+        if (kept && candidate.hash != search->best_hash) {
+            g_ptr_array_add(search->arenas, candidate.draft.arena);
+            search->best = candidate.draft;
+            search->best_hash = candidate.hash;
+            search->gains++;
+            report_progress(search, pass);
+        } else {
+            free_arena(candidate.draft.arena);
+        }
+        push_sequels(stack, pass, range, kept);
+    }
+}
+
+/* Makes the best case the only thing in memory, with ids that are its tokens again. */
+static void settle(struct search *search, const struct test_case *test_case)
+{
+    struct draft fresh = draft_of(g_new0(struct arena, 1), test_case);
+    for (size_t old = 0, new = 0; old < search->best.files.count; old++)
+        if (!search->best.files.items[old].dropped)
+            search->on_bytes[new ++] = search->on_bytes[old];
+    for (size_t file = 0; file < fresh.files.count; file++)
+        if (search->on_bytes[file])
+            fresh.files.items[file].module = NULL;
+    struct test_case own = draft_finish(&fresh);
+    fresh.report = references_check(search->request->subject->references, fresh.arena, &own);
+    search->best = fresh;
+    search->best_hash = hash_case(&own);
+    *map_slot(&search->known, BYTES(""), search->best_hash) = STILL_FAILS;
+    g_ptr_array_set_size(search->arenas, 0);
+    g_ptr_array_add(search->arenas, fresh.arena);
+}
+
+static void run_pass_on_file(struct search *search, const struct pass *pass, size_t file)
+{
+    ARENA_SCOPED(scratch);
+    const struct draft_file *entry = &search->best.files.items[file];
+    struct edits edits = {.arena = &scratch, .file = file};
+    if (entry->dropped ||
+        (!(pass->flags & PASS_ON_ANY_FILE) && (entry->module == NULL) != ((pass->flags & PASS_ON_BYTES) != 0)))
+        return;
+    pass->list(&search->best, entry, &edits);
+    for (size_t start = 0, end; start < edits.list.count; start = end) {
+        end = pass->flags & PASS_NESTED ? start + 1 : edits.list.count;
+        while (end < edits.list.count && token_equal(edits.list.items[end].row, edits.list.items[start].row))
+            end++;
+        try_edits(search, pass, edits.list.items, (struct range){start, end});
+    }
+}
+
+static void run_pass(struct search *search, const struct pass *pass)
+{
+    size_t gains = search->gains;
+    report_progress(search, pass);
+    for (size_t file = 0; file < search->best.files.count && !runners_cancelled(); file++)
+        run_pass_on_file(search, pass, file);
+    struct test_case best = draft_finish(&search->best);
+    if (search->gains != gains)
+        settle(search, &best);
+}
+
+static void list_rewrite(const struct draft *draft UNUSED, const struct draft_file *file UNUSED, struct edits *edits)
+{
+    propose(edits, TOKEN_NIL, 0, 0);
+}
+
+static void rewrite(struct draft *draft, const struct edit *edit)
+{
+    draft_edit(draft, edit->file);
+}
+
+/* Finds the files whose failure lies in something that a module does not hold. */
+static void try_rewrites(struct search *search)
+{
+    static const struct pass pass = {"rewriting", PASS_MAY_UNMASK, list_rewrite, rewrite};
+    for (size_t file = 0; file < search->best.files.count; file++) {
+        ARENA_SCOPED(scratch);
+        run_pass_on_file(search, &pass, file);
+        const struct draft_file *entry = &search->best.files.items[file];
+        search->on_bytes[file] =
+            entry->module == NULL || !bytes_equal(module_write(&scratch, entry->module), entry->file.contents);
+    }
+    struct test_case best = draft_finish(&search->best);
+    settle(search, &best);
+}
+
+struct shrink_result shrink(struct arena *arena, const struct shrink_request *request,
+                            const struct test_case *test_case)
+{
+    g_autoptr(GPtrArray) arenas = g_ptr_array_new_with_free_func(free_arena);
+    struct search search = {.request = request, .arenas = arenas};
+    search.known.arena = &search.arena;
+    search.on_bytes = ARENA_ARRAY(&search.arena, bool, test_case->references.count + 1);
+    settle(&search, test_case);
+    run_pass(&search, &drop_references);
+    try_rewrites(&search);
+    for (size_t round = 0, gains = SIZE_MAX; round < ROUND_LIMIT && gains != search.gains; round++) {
+        gains = search.gains;
+        for (size_t index = 0; index < COUNT_OF(structure_passes); index++)
+            run_pass(&search, structure_passes[index]);
+    }
+    for (size_t index = 0; index < COUNT_OF(final_passes); index++)
+        run_pass(&search, final_passes[index]);
+    struct test_case best = draft_finish(&search.best);
+    struct shrink_result result = {case_copy(arena, &best), search.runs, !runners_cancelled()};
+    arena_release(&search.arena);
+    return result;
+}
