@@ -74,3 +74,14 @@ bool cli_parse_duration(const char *text, double *seconds)
     cli_fail("'%s' is no time between zero and a year; write it like 90s, 2m, 8h or 1h30m", text);
     return false;
 }
+
+const struct target *cli_find_target(struct catalog *catalog, const char *word, GError **error)
+{
+    const char *extension = g_strrstr(word, ".ini");
+    if (extension == NULL || (extension[4] != '\0' && extension[4] != '@'))
+        return catalog_find(catalog, word, error);
+    g_autofree char *path = g_strndup(word, (size_t)(extension + 4 - word));
+    const struct target *target = catalog_add_file(catalog, path, error);
+    g_autofree char *name = target == NULL ? NULL : g_strconcat(target_name(target), extension + 4, NULL);
+    return name == NULL ? NULL : catalog_find(catalog, name, error);
+}

@@ -1,9 +1,7 @@
 /* What the commands share. */
 #pragma once
 
-#include "harnesses/targets/files.h"
-
-#include <jansson.h>
+#include "harnesses/targets/target.h"
 
 enum { EXIT_FOUND = 1, EXIT_USAGE = 2, EXIT_NOT_RUN = 125, EXIT_INTERRUPTED = 130 };
 
@@ -34,3 +32,6 @@ json_t *cli_json_text(const char *text);
 
 /* Reads 90, 90s, 2m, 8h, 1d or 1h30m. On anything else it prints one line and returns false. */
 bool cli_parse_duration(const char *text, double *seconds);
+
+/* A word is NAME or FILE.ini, with or without @VERSION. */
+const struct target *cli_find_target(struct catalog *catalog, const char *word, GError **error);

@@ -54,18 +54,6 @@ static int report_missing(const struct target *const *targets, bool named)
     return status;
 }
 
-/* A word is NAME or FILE.ini, with or without @VERSION. */
-static const struct target *find(struct catalog *catalog, const char *word, GError **error)
-{
-    const char *extension = g_strrstr(word, ".ini");
-    if (extension == NULL || (extension[4] != '\0' && extension[4] != '@'))
-        return catalog_find(catalog, word, error);
-    g_autofree char *path = g_strndup(word, (size_t)(extension + 4 - word));
-    const struct target *target = catalog_add_file(catalog, path, error);
-    g_autofree char *name = target == NULL ? NULL : g_strconcat(target_name(target), extension + 4, NULL);
-    return name == NULL ? NULL : catalog_find(catalog, name, error);
-}
-
 static int run(struct catalog *catalog, char **words, bool json)
 {
     g_autoptr(GError) error = NULL;
@@ -74,7 +62,7 @@ static int run(struct catalog *catalog, char **words, bool json)
     size_t count = g_strv_length(words);
     g_autofree const struct target **named = g_new0(const struct target *, count + 1);
     for (size_t index = 0; index < count; index++)
-        if ((named[index] = find(catalog, words[index], &error)) == NULL)
+        if ((named[index] = cli_find_target(catalog, words[index], &error)) == NULL)
             return cli_fail("%s", error->message);
     const struct target *const *targets = count > 0 ? named : catalog_all(catalog);
 
