@@ -1,5 +1,6 @@
 #include "harnesses/targets/locate.h"
 #include "harnesses/targets/packages.h"
+#include "harnesses/targets/runaways.h"
 
 extern const struct embedded_file embedded_definitions[];
 
@@ -28,7 +29,7 @@ static struct target *add_target(struct catalog *catalog, const struct definitio
     target->memory = ARENA_NEW(&catalog->arena, struct target_memory);
     g_mutex_init(&target->memory->lock);
     target->memory->controls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    target->memory->runaways = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    target->memory->runaways = runaways_create();
     target_locate(&catalog->arena, target);
     VECTOR_PUSH(&catalog->arena, catalog->targets, target);
     return target;
@@ -68,7 +69,7 @@ void catalog_close(struct catalog *catalog)
     VECTOR_EACH (target, catalog->targets) {
         g_mutex_clear(&(*target)->memory->lock);
         g_hash_table_unref((*target)->memory->controls);
-        g_hash_table_unref((*target)->memory->runaways);
+        runaways_free((*target)->memory->runaways);
         g_free((*target)->memory->version);
     }
     VECTOR_EACH (definition, catalog->definitions)

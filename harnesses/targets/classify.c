@@ -249,7 +249,7 @@ static const char *with_stack(const struct evidence *evidence)
     struct buffer text = {.arena = evidence->arena};
     buffer_text(&text, evidence->text);
     for (size_t index = 0; index < MIN(evidence->stack->depth, FRAMES_SHOWN); index++)
-        buffer_format(&text, "%s    %s\n", index == 0 ? "Native stack:\n" : "",
+        buffer_format(&text, "%s    %s\n", index == 0 ? NATIVE_STACK : "",
                       text_line(evidence->arena, bytes_of(evidence->stack->frames[index])));
     if (evidence->stack->depth > FRAMES_SHOWN)
         buffer_text(&text, "    ...\n");

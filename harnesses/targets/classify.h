@@ -8,6 +8,7 @@
 /* An outcome's output is what was printed, a line such as [exit 1] or [signal SIGSEGV], and any native stack. */
 #define ENDING_EXIT "[exit "
 #define ENDING_SIGNAL "[signal SIG"
+#define NATIVE_STACK "Native stack:\n"
 
 /* What stands in a signature for text that came from the input. */
 #define SIGNATURE_MASK "_"

@@ -20,6 +20,7 @@ static const struct key {
     {"target", "hint", KEY_TEXT, FIELD(hint)},
     {"target", "reference", KEY_TEXT, FIELD(reference_flag)},
     {"target", "framework", KEY_TEXT, FIELD(framework)},
+    {"target", "prune", KEY_TEXT, FIELD(prunable)},
     {"target", "quick", KEY_TEXT, FIELD(quick)},
     {"target", "unsupported", KEY_TEXT, FIELD(unsupported)},
     {"target", "visible", KEY_TEXT, FIELD(visible)},
@@ -198,7 +199,7 @@ static bool check_words(struct arena *arena, const struct definition *definition
     if (value == definition->quick && !definition_check_knobs(definition, words_of(arena, value), &why))
         return setting_fail(setting, error, "%s", why->message);
     for (const char **word = words_of(arena, value); *word != NULL; word++) {
-        if (value == definition->framework && !has_folder(definition, *word))
+        if ((value == definition->framework || value == definition->prunable) && !has_folder(definition, *word))
             return setting_fail(setting, error, "there is no folder '%s'", *word);
         if (value == definition->unsupported && !feature_is_known(*word))
             return setting_fail(setting, error, "there is no feature '%s'", *word);

@@ -47,7 +47,7 @@ struct definition {
     const char *name, *summary;
     const char *argument; /* what names it on a command line */
     const char *home;     /* the folder of a user's file */
-    const char *version_command, *hint, *reference_flag;
+    const char *version_command, *hint, *reference_flag, *prunable;
     const char *framework, *quick, *unsupported, *visible; /* lists of words */
     const char *setup_files, *setup_command;
     const char *commands[STAGE_COUNT], *resident_arguments;
@@ -89,7 +89,7 @@ struct target {
 struct target_memory {
     GMutex lock;
     GHashTable *controls; /* by knob settings */
-    GHashTable *runaways; /* the verdicts of impatient runs that reached a limit, by place */
+    struct runaways *runaways;
     char *version;
 };
 

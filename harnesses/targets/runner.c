@@ -2,6 +2,8 @@
 
 #include "harnesses/targets/classify.h"
 #include "harnesses/targets/control.h"
+#include "harnesses/targets/pruning.h"
+#include "harnesses/targets/runaways.h"
 #include "harnesses/targets/sandbox.h"
 #include "harnesses/targets/scratch.h"
 #include "harnesses/targets/script.h"
@@ -23,6 +25,7 @@ enum {
 struct runner {
     const struct target *target;
     struct scratch *scratch;
+    struct pruner *pruner;
     struct sandbox *shell, *resident;
     char *resident_settings;
     unsigned resident_cases;
@@ -34,6 +37,7 @@ struct job {
     const char *settings;
     const struct test_case *test_case;
     struct process_limits limits;
+    bool prune;
 };
 
 struct control {
@@ -62,6 +66,7 @@ void runner_close(struct runner *runner)
         return;
     sandbox_close(runner->shell);
     sandbox_close(runner->resident);
+    pruner_close(runner->pruner);
     scratch_close(runner->scratch);
     g_free(runner->resident_settings);
     g_free(runner);
@@ -139,6 +144,21 @@ static struct outcome run_command(struct runner *runner, const struct job *job)
     return judge(runner, job, &result, NULL);
 }
 
+/* Shell text that points the prunable folder at what the case needs of it, or nothing. */
+static const char *pruning(struct runner *runner, const struct job *job)
+{
+    const char *links = arena_format(job->arena, "%s/framework", scratch_path(runner->scratch));
+    VECTOR_EACH (folder, runner->target->folders) {
+        if (!job->prune || g_strcmp0(folder->name, runner->target->definition->prunable) != 0)
+            continue;
+        if (runner->pruner == NULL)
+            runner->pruner = pruner_open(folder->path, links);
+        if (pruner_update(runner->pruner, job->test_case))
+            return arena_format(job->arena, "%s=%s\n", folder->name, script_quote(job->arena, links));
+    }
+    return "";
+}
+
 static struct outcome run_stage(struct runner *runner, const struct job *job, enum stage stage)
 {
     struct arena *arena = job->arena;
@@ -147,8 +167,9 @@ static struct outcome run_stage(struct runner *runner, const struct job *job, en
     if (runner->shell == NULL &&
         (runner->shell = sandbox_open(target, scratch_path(runner->scratch), true, &error)) == NULL)
         return not_run(runner, arena, error->message);
-    const char *script = arena_format(arena, "%s%sexec %s", script_case(arena, target, job->test_case), job->settings,
-                                      script_command(arena, target, stage));
+    const char *script =
+        arena_format(arena, "%s%s%sexec %s", pruning(runner, job), script_case(arena, target, job->test_case),
+                     job->settings, script_command(arena, target, stage));
     struct trace trace = {0};
     struct process_result result = sandbox_run(runner->shell, arena, script, job->limits, &trace);
     /* Nothing that the case's own code started may see the next case. */
@@ -232,8 +253,9 @@ static struct control *run_control(struct runner *runner, const char *settings)
 {
     ARENA_SCOPED(arena);
     struct test_case test_case = control_case(&arena);
-    struct outcome outcome = run_job(
-        runner, &(struct job){&arena, settings, &test_case, limits_of(runner->target, &test_case, INFINITY, false)});
+    struct outcome outcome =
+        run_job(runner, &(struct job){&arena, settings, &test_case,
+                                      limits_of(runner->target, &test_case, INFINITY, false), false});
     const char *failure = outcome.signature;
     if (outcome.verdict != VERDICT_OK && outcome.verdict != VERDICT_NOT_RUN)
         failure = arena_format(&arena, "a known-good assembly does not pass (%s: %s)", verdict_name(outcome.verdict),
@@ -262,34 +284,20 @@ static const struct control *control_of(struct runner *runner, const char *setti
 static struct outcome run_impatiently(struct runner *runner, struct job job, double usual_seconds)
 {
     const double glance_seconds = 0.12;
-    struct target_memory *memory = runner->target->memory;
-    g_mutex_lock(&memory->lock);
-    bool glance = g_hash_table_size(memory->runaways) > 0 && usual_seconds < 1;
-    g_mutex_unlock(&memory->lock);
-
+    struct runaways *runaways = runner->target->memory->runaways;
     struct outcome outcome = {0};
-    if (glance) {
+    job.prune = true;
+    if (usual_seconds < 1 && runaways_are_known(runaways)) {
         job.limits = limits_of(runner->target, job.test_case, MAX(usual_seconds, glance_seconds), true);
         outcome = run_job(runner, &job);
-        if (outcome.verdict != VERDICT_HANG)
-            return outcome;
-        const char *place = runaway_place(&outcome);
-        g_mutex_lock(&memory->lock);
-        outcome.verdict = place == NULL ? VERDICT_OK : GPOINTER_TO_UINT(g_hash_table_lookup(memory->runaways, place));
-        g_mutex_unlock(&memory->lock);
-        outcome.signature = runaway_signature(job.arena, outcome.verdict, place);
-        if (outcome.verdict != VERDICT_OK)
+        if (outcome.verdict != VERDICT_HANG || runaways_recognise(runaways, job.arena, &outcome))
             return outcome;
     }
     double earlier = outcome.cpu_seconds;
     job.limits = limits_of(runner->target, job.test_case, MAX(usual_seconds, 1), true);
     outcome = run_job(runner, &job);
     outcome.cpu_seconds += earlier;
-    if (runaway_place(&outcome) != NULL) {
-        g_mutex_lock(&memory->lock);
-        g_hash_table_insert(memory->runaways, g_strdup(runaway_place(&outcome)), GUINT_TO_POINTER(outcome.verdict));
-        g_mutex_unlock(&memory->lock);
-    }
+    runaways_add(runaways, &outcome);
     return outcome;
 }
 
@@ -307,7 +315,7 @@ static struct outcome run_case(struct runner *runner, struct arena *arena, struc
             return not_run(runner, arena, arena_format(arena, "%s does not support %s", target->name, *feature));
 
     struct job job = {arena, script_settings(arena, target, options.knobs), test_case,
-                      limits_of(target, test_case, INFINITY, false)};
+                      limits_of(target, test_case, INFINITY, false), false};
     /* Nothing is known of what the user's command accepts, or of how long it takes. */
     if (target->command != NULL)
         return run_job(runner, &job);
