@@ -23,7 +23,7 @@ size_t text_character(struct bytes text, uint32_t *code)
     return *code < smallest[size] || *code > 0x10FFFF || surrogate ? 0 : size;
 }
 
-static bool is_harmless(uint32_t code)
+bool text_is_harmless(uint32_t code)
 {
     bool control = code < 0x20 || (code >= 0x7F && code <= 0x9F);
     bool redirects = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
@@ -36,7 +36,7 @@ static const char *escape(struct arena *arena, struct bytes text, bool keep_layo
     while (text.size != 0) {
         uint32_t code;
         size_t size = text_character(text, &code);
-        if (size != 0 && (is_harmless(code) || (keep_layout && (code == '\n' || code == '\t')))) {
+        if (size != 0 && (text_is_harmless(code) || (keep_layout && (code == '\n' || code == '\t')))) {
             buffer_append(&out, bytes_slice(text, 0, size));
         } else {
             size = 1;

@@ -126,6 +126,23 @@ size_t image_total_rows(const struct image *image)
     return total;
 }
 
+bool image_is_sorted(const struct image *image, enum table table)
+{
+    const struct table_schema *schema = &schema_tables[table];
+    if (schema->sort_key == COLUMN_NONE)
+        return true;
+    uint64_t previous = 0;
+    IMAGE_EACH (row, image, table) {
+        uint64_t key = (uint64_t)image_cell(image, row, schema->sort_key) << 32;
+        if (schema->second_key != COLUMN_NONE)
+            key |= image_cell(image, row, schema->second_key);
+        if (key < previous)
+            return false;
+        previous = key;
+    }
+    return true;
+}
+
 struct bytes image_string(const struct image *image, struct token row, enum column column)
 {
     uint32_t offset = image_cell(image, row, column);

@@ -53,6 +53,9 @@ static inline uint32_t image_count(const struct image *image, enum table table)
 /* The rows of all tables together. */
 size_t image_total_rows(const struct image *image);
 
+/* Whether the rows are in the order that II.22 asks of the table, if it asks for one. */
+bool image_is_sorted(const struct image *image, enum table table);
+
 static inline bool image_has(const struct image *image, struct token token)
 {
     return token_row(token) - 1 < image_count(image, token_table(token));

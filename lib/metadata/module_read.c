@@ -1,13 +1,11 @@
 /* Lifts a file into the editable module. */
 #include "lib/metadata/module.h"
 
+#include "lib/metadata/field_data.h"
 #include "lib/metadata/flags.h"
-
-#include <stdlib.h>
 
 enum {
     UNREADABLE_BODY_SIZE = 256,
-    UNSIZED_DATA_LIMIT = 4096,
     /* Rows may share bytes, but what they point at must not outgrow the file without bound. */
     SHARING_FACTOR = 64,
     SHARING_ALLOWANCE = 1 << 20,
@@ -15,11 +13,10 @@ enum {
 
 struct lifter {
     struct module *module;
-    struct arena *scratch;
     const struct lookup *lookup;
     const struct image *image;
-    struct map bodies;     /* by RVA */
-    uint32_t *data_starts; /* the RVAs of field data, sorted */
+    struct map bodies; /* by RVA */
+    struct field_data_reader field_data;
     size_t bytes_seen;
 };
 
@@ -43,58 +40,15 @@ static void lift_body(struct lifter *lifter, struct row *method, uint32_t rva)
                          bytes_slice(bytes, 0, size_min(bytes.size, UNREADABLE_BODY_SIZE)), rva);
 }
 
-static int compare_addresses(const void *left, const void *right)
-{
-    uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
-    return (first > second) - (first < second);
-}
-
-static size_t gap_to_next_data(struct lifter *lifter, uint32_t rva)
-{
-    size_t count = image_count(lifter->image, TABLE_FIELD_RVA);
-    if (lifter->data_starts == NULL) {
-        lifter->data_starts = ARENA_ARRAY(lifter->scratch, uint32_t, count);
-        IMAGE_EACH (row, lifter->image, TABLE_FIELD_RVA)
-            lifter->data_starts[token_row(row) - 1] = image_cell(lifter->image, row, FIELD_RVA_RVA);
-        qsort(lifter->data_starts, count, sizeof(uint32_t), compare_addresses);
-    }
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (lifter->data_starts[middle] <= rva)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return size_min(low == count ? SIZE_MAX : lifter->data_starts[low] - rva, UNSIZED_DATA_LIMIT);
-}
-
-/* The file does not store the size of field data. It follows from a primitive type or from a ClassLayout row;
- * for any other type, the data is taken to reach to the next. */
 static void lift_field_data(struct lifter *lifter, struct row *row, uint32_t rva)
 {
-    const struct image *image = lifter->image;
-    struct bytes signature = image_blob(image, image_ref(image, row->id, FIELD_RVA_FIELD), FIELD_SIGNATURE);
-    const struct signature_node *root = signature_parse(lifter->scratch, signature, BLOB_FIELD_SIGNATURE, NULL);
-    size_t size = 0;
-    uint32_t packing = 0;
-    if (root != NULL && root->child != NULL) {
-        const struct signature_node *type = signature_unmodified(root->child);
-        struct token layout = lookup_child(lifter->lookup, TABLE_CLASS_LAYOUT, type->token);
-        size = element_size(type->element);
-        if (lookup_members(lifter->lookup, type->token, TYPE_DEF_FIELD_LIST).count == 0)
-            size += image_cell(image, layout, CLASS_LAYOUT_CLASS_SIZE);
-        packing = image_cell(image, layout, CLASS_LAYOUT_PACKING_SIZE);
-        if (size == 0)
-            size = size_max(gap_to_next_data(lifter, rva), image_cell(image, layout, CLASS_LAYOUT_CLASS_SIZE));
-    }
-    struct bytes data = pe_at(&image->pe, rva), text = pe_at(&image->pe, image->pe.metadata.rva);
+    struct field_data data = field_data_read(&lifter->field_data, row->id);
     struct cell *cell = row_cell(row, FIELD_RVA_RVA);
-    set_bytes_or_raw(lifter, cell, bytes_slice(data, 0, size_min(data.size, size)), rva);
+    set_bytes_or_raw(lifter, cell, data.bytes, rva);
     if (cell->raw)
         return;
-    cell->value = packing <= 128 && __builtin_popcount(packing) == 1 ? packing : 0;
-    lifter->module->writable_data |= data.data + data.size != text.data + text.size;
+    cell->value = data.alignment;
+    lifter->module->writable_data |= data.own_section;
 }
 
 static void lift_cell(struct lifter *lifter, struct row *row, enum column column)
@@ -154,21 +108,6 @@ static void lift_list(struct lifter *lifter, const struct list_schema *list)
     }
 }
 
-static bool is_sorted(const struct image *image, enum table table)
-{
-    const struct table_schema *schema = &schema_tables[table];
-    uint64_t previous = 0;
-    IMAGE_EACH (row, image, table) {
-        uint64_t key = (uint64_t)image_cell(image, row, schema->sort_key) << 32;
-        if (schema->second_key != COLUMN_NONE)
-            key |= image_cell(image, row, schema->second_key);
-        if (key < previous)
-            return false;
-        previous = key;
-    }
-    return true;
-}
-
 static void lift_container(struct module *module, const struct image *image)
 {
     module->pe = image->pe.header;
@@ -219,7 +158,7 @@ static bool lift(struct lifter *lifter, struct error *error)
             if (lifter->bytes_seen > SHARING_FACTOR * image->pe.file.size + SHARING_ALLOWANCE)
                 return error_at(error, 0, "the rows point at more than 64 times the bytes that the file has");
         }
-        if (schema_tables[table].sort_key != COLUMN_NONE && !is_sorted(image, table))
+        if (!image_is_sorted(image, table))
             lifter->module->unsorted |= (uint64_t)1 << table;
     }
     for (size_t index = 0; index < LIST_COUNT; index++)
@@ -235,6 +174,7 @@ struct module *module_read(struct arena *arena, struct bytes file, struct error 
         return NULL;
     struct module *module = ARENA_NEW(arena, struct module);
     module->arena = arena;
-    struct lifter lifter = {module, &scratch, lookup, &lookup->image, .bodies.arena = &scratch};
+    struct lifter lifter = {module, lookup, &lookup->image, .field_data = {.scratch = &scratch, .lookup = lookup},
+                            .bodies.arena = &scratch};
     return lift(&lifter, error) ? module : NULL;
 }
