@@ -78,6 +78,8 @@ static void link_file(struct module *module)
 /* The Portable PDB format lets its tables stand beside the others. */
 static void add_debug_tables(struct module *module)
 {
+    for (enum table table = TABLE_DOCUMENT; table < TABLE_COUNT; table++)
+        module->metadata.sorted |= (uint64_t)(schema_tables[table].sort_key != COLUMN_NONE) << table;
     struct row *document = module_add(module, TABLE_DOCUMENT, TOKEN_NIL);
     row_set_bytes(document, DOCUMENT_NAME, BYTES("/\0\0")); /* a separator and two empty parts */
     row_set_bytes(document, DOCUMENT_LANGUAGE, BYTES(SOME_GUID));

@@ -132,7 +132,7 @@ static void print_operand(struct code *code, const struct instruction *instructi
         break;
     case OPERAND_R4:
     case OPERAND_R8:
-        print_real(printer, instruction->operand, il_operand_size(instruction->info->operand));
+        print_real(printer, instruction->operand, il_operand_size(instruction->info->operand), false);
         break;
     case OPERAND_BRANCH8:
     case OPERAND_BRANCH32:

@@ -115,7 +115,8 @@ bool printer_cell_exists(struct printer *printer, struct token row, enum column 
 void print_blob(struct printer *printer, struct token row, enum column column);
 void print_data(struct printer *printer, struct bytes data);
 void print_utf16(struct printer *printer, struct bytes text);
-void print_real(struct printer *printer, uint64_t bits, size_t size);
+/* A constant names its type; an operand does not. */
+void print_real(struct printer *printer, uint64_t bits, size_t size, bool typed);
 /* These print and claim what describes `parent`, if anything does. The last two print whole lines. */
 void print_constant(struct printer *printer, struct token parent);
 void print_marshal(struct printer *printer, struct token parent);

@@ -81,8 +81,21 @@ static bool is_plain_pointer(const struct image *image, struct token row)
            image_cell(image, row, column_make(list->pointers, 0)) == token_row(row);
 }
 
+/* A type that only a blob names, or nothing does, still makes a TypeRef. */
+static void print_unused_type_refs(struct printer *printer)
+{
+    IMAGE_EACH (type, printer->image, TABLE_TYPE_REF) {
+        if (printer->budget == 0 || printer_has_shown(printer, type))
+            continue;
+        print_text(printer, ".typelist { ");
+        print_type_token(printer, type);
+        print_text(printer, " }\n");
+    }
+}
+
 void print_remaining_rows(struct printer *printer)
 {
+    print_unused_type_refs(printer);
     const char *heading = "\n// Rows that the text above does not show:\n";
     for (enum table table = 0; table < TABLE_COUNT; table++) {
         uint32_t plain = 0;

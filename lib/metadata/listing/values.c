@@ -75,16 +75,15 @@ void print_utf16(struct printer *printer, struct bytes text)
 }
 
 /* The shortest decimal that reads back the same. Where none does, the bits, which ilasm takes as an integer. */
-void print_real(struct printer *printer, uint64_t bits, size_t size)
+void print_real(struct printer *printer, uint64_t bits, size_t size, bool typed)
 {
     float narrow;
     double wide;
     memcpy(&narrow, &bits, sizeof narrow);
     memcpy(&wide, &bits, sizeof wide);
     double value = size == sizeof narrow ? narrow : wide;
-    print_format(printer, "float%zu(", size * 8);
     if (bits != 0 && !isnormal(value)) {
-        print_format(printer, "0x%0*" PRIX64 ")", (int)size * 2, bits);
+        print_format(printer, "float%zu(0x%0*" PRIX64 ")", size * 8, (int)size * 2, bits);
         return;
     }
     char text[32];
@@ -94,7 +93,9 @@ void print_real(struct printer *printer, uint64_t bits, size_t size)
         if (size == sizeof narrow ? (float)again == narrow : again == wide)
             break;
     }
-    print_format(printer, "%s%s)", text, strpbrk(text, ".e") == NULL ? ".0" : "");
+    if (typed)
+        print_format(printer, "float%zu(", size * 8);
+    print_format(printer, "%s%s%s", text, strpbrk(text, ".e") == NULL ? ".0" : "", typed ? ")" : "");
 }
 
 /* II.16.2. False if the type and the bytes make no literal. */
@@ -115,7 +116,7 @@ static bool print_literal(struct printer *printer, enum element type, struct byt
     else if (type == ELEMENT_CHAR)
         print_format(printer, "char(0x%04" PRIX64 ")", bits);
     else if (type >= ELEMENT_R4)
-        print_real(printer, bits, value.size);
+        print_real(printer, bits, value.size, true);
     else if ((type - ELEMENT_I1) % 2 == 0)
         print_format(printer, "int%u(%" PRId64 ")", width, (int64_t)(bits << (64 - width)) >> (64 - width));
     else
