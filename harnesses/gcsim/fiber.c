@@ -33,14 +33,18 @@ void fiber_switch(struct fiber *from, struct fiber *to)
     arrive(jump_fcontext(to->context, to));
 }
 
-/* A fiber never ends, so no frame is abandoned with its red zones still poisoned. It first goes back to its creator,
- * after which its first run takes the same path as every later one. */
+/* A fiber never ends, so no frame is abandoned with its red zones still poisoned. */
 static void enter(struct transfer transfer)
 {
     struct fiber *self = transfer.data;
     arrive(transfer);
-    for (struct fiber *next = self->resumer;; next = self->body(self))
-        fiber_switch(self, next);
+    for (;;)
+        fiber_switch(self, self->body(self));
+}
+
+static struct fiber *go_back(struct fiber *self)
+{
+    return self->resumer;
 }
 
 void fiber_create(struct fiber *fiber, struct fiber *(*body)(struct fiber *self))
@@ -49,11 +53,13 @@ void fiber_create(struct fiber *fiber, struct fiber *(*body)(struct fiber *self)
     if (guard == MAP_FAILED || mprotect(guard + GUARD_SIZE, STACK_SIZE, PROT_READ | PROT_WRITE) != 0)
         abort();
     uint8_t *stack = guard + GUARD_SIZE;
-    *fiber = (struct fiber){.stack = stack, .stack_size = STACK_SIZE, .body = body};
+    *fiber = (struct fiber){.stack = stack, .stack_size = STACK_SIZE, .body = go_back};
     fiber->context = make_fcontext(stack + STACK_SIZE, STACK_SIZE, enter);
+    /* One idle turn, so that the first input to use the fiber gets the same coverage as it would later. */
     struct fiber creator = {0};
     fiber_switch(&creator, fiber);
     fiber->resumer = NULL;
+    fiber->body = body;
 }
 
 void fiber_destroy(struct fiber *fiber)
