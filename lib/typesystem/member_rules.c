@@ -36,8 +36,7 @@ static bool is_runtime_method(const struct method *method)
 /* It stands for unused slots of a COM interface, and is no method. */
 static bool is_table_gap(const struct method *method)
 {
-    return method->flags & METHOD_RUNTIME_SPECIAL_NAME && !(method->flags & METHOD_VIRTUAL) &&
-           bytes_are(bytes_slice(method->name, 0, 5), "_Vtbl");
+    return method->flags & METHOD_RUNTIME_SPECIAL_NAME && bytes_are(bytes_slice(method->name, 0, 5), "_Vtbl");
 }
 
 /* II.10.5. */
