@@ -1,4 +1,5 @@
-/* Breaks each rule that needs no other assembly, one fault at a time, and keeps the nearest valid forms valid. */
+/* Breaks each rule, one fault at a time, and keeps the nearest valid forms valid. */
+#include "corpora/mutate/mutate.h"
 #include "corpora/seeds.h"
 #include "lib/typesystem/check/check.h"
 #include "lib/typesystem/check/rules.h"
@@ -7,23 +8,45 @@
 
 enum { RULE_NONE = RULE_COUNT };
 
+extern const struct embedded_file embedded_core[];
+
 static bool tested[RULE_COUNT];
+
+static void expect_report(struct arena *arena, struct check_report report, enum case_class wanted, unsigned rule,
+                          int line)
+{
+    bool found = rule == RULE_NONE && report.broken.count == 0;
+    VECTOR_EACH (broken, report.broken)
+        found |= rule != RULE_NONE && strcmp(broken->rule, check_rules[rule].name) == 0;
+    if (!found || report.case_class != wanted)
+        fail_msg("line %d: %s %s", line, class_name(report.case_class),
+                 report.broken.count == 0 ? "" : broken_rule_line(arena, report.broken.items));
+    if (rule != RULE_NONE)
+        tested[rule] = true;
+}
 
 static void expect(struct bytes file, unsigned rule, int line)
 {
     ARENA_SCOPED(arena);
     struct error error;
     const struct lookup *lookup = lookup_open(&arena, file, &error);
-    struct check_report report = lookup == NULL ? check_unreadable(&arena, error) : check_alone(&arena, lookup);
-    bool found = rule == RULE_NONE && report.broken.count == 0;
-    VECTOR_EACH (broken, report.broken)
-        found |= rule != RULE_NONE && strcmp(broken->rule, check_rules[rule].name) == 0;
-    if (!found)
-        fail_msg("line %d: %s", line,
-                 report.broken.count == 0 ? "valid" : broken_rule_line(&arena, report.broken.items));
-    assert_int_equal(report.case_class, rule == RULE_NONE ? CLASS_VALID : CLASS_MALFORMED);
-    if (rule != RULE_NONE)
-        tested[rule] = true;
+    expect_report(&arena, lookup == NULL ? check_unreadable(&arena, error) : check_alone(&arena, lookup),
+                  rule == RULE_NONE ? CLASS_VALID : CLASS_MALFORMED, rule, line);
+}
+
+static const struct lookup *resolve_core(void *core, struct bytes name)
+{
+    return bytes_are(name, "mscorlib") ? core : NULL;
+}
+
+/* For a fault that shows only beside the core library. */
+static void expect_loaded(struct bytes file, enum case_class wanted, unsigned rule, int line)
+{
+    ARENA_SCOPED(arena);
+    expect(file, RULE_NONE, line);
+    const struct lookup *core = lookup_open(&arena, embedded_core[0].contents, NULL);
+    struct loader_options options = {.core = core, .resolve = resolve_core, .context = (void *)core};
+    expect_report(&arena, check_with(&arena, lookup_open(&arena, file, NULL), options), wanted, rule, line);
 }
 
 /* The statements change `module`, a fresh sample. */
@@ -33,6 +56,14 @@ static void expect(struct bytes file, unsigned rule, int line)
         struct module *module = sample_create(&arena);                                                                 \
         __VA_ARGS__;                                                                                                   \
         expect(module_write(&arena, module), RULE_##rule, __LINE__);                                                   \
+    } while (0)
+
+#define LOADED(wanted, rule, ...)                                                                                      \
+    do {                                                                                                               \
+        ARENA_SCOPED(arena);                                                                                           \
+        struct module *module = sample_create(&arena);                                                                 \
+        __VA_ARGS__;                                                                                                   \
+        expect_loaded(module_write(&arena, module), CLASS_##wanted, RULE_##rule, __LINE__);                            \
     } while (0)
 
 /* Stores a value in the written sample, where an expression over its `image` points. */
@@ -62,6 +93,7 @@ TEST(container_rules)
     PATCH(PE_SECTION, image->pe.sections.data + 36, 0xE0000020, 4);
     PATCH(PE_DIRECTORY, HEADER(directories, 6 * 8), 0x1C70000000, 8);
     PATCH(PE_DIRECTORY, HEADER(directories, 9 * 8), image->pe.metadata.rva, 4);
+    PATCH(PE_DIRECTORY, HEADER(directories, 1 * 8), image->pe.metadata.rva | 40ULL << 32, 8);
     PATCH(CLI_HEADER, image->pe.cli_header.data + 4, 3, 2);
     PATCH(CLI_HEADER, image->pe.cli_header.data + 16, CLI_IL_ONLY | CLI_NATIVE_ENTRY_POINT, 4);
     PATCH(CLI_HEADER, image->pe.cli_header.data + 48, 1, 4);
@@ -87,6 +119,7 @@ TEST(cell_rules)
     CASE(EMPTY_CELL, SET(OBJECT_CONSTRUCTOR, IS(MEMBER_REF_CLASS, 0)));
     CASE(ROW_INDEX, RAW(THE_CLASS, TYPE_DEF_EXTENDS, 99 << 2));
     CASE(ROW_INDEX, RAW(THE_CLASS, TYPE_DEF_EXTENDS, 1 << 2 | 3));
+    CASE(ROW_INDEX, RAW(THE_INTERFACE, TYPE_DEF_EXTENDS, 1));
     CASE(UNDEFINED_FLAGS, SET(CLASS_FIELD, IS(FIELD_FLAGS, 0x0808)));
     CASE(LIST_RANGE, RAW(THE_STRUCT, TYPE_DEF_FIELD_LIST, 99));
     CASE(LIST_RANGE, RAW(THE_MODULE_TYPE, TYPE_DEF_FIELD_LIST, 0));
@@ -141,6 +174,9 @@ TEST(type_rules)
 {
     EXTENDS(NO_BASE, 0);
     EXTENDS(BAD_BASE, TYPE_SPEC("\x1D\x08"));
+    EXTENDS(BAD_BASE, TYPE_SPEC("\x1C"));
+    EXTENDS(BAD_BASE, module_core_type(module, "System", "Delegate").value);
+    EXTENDS(SEALED_BASE, module_core_type(module, "System", "Array").value);
     EXTENDS(SEALED_BASE, THE_DELEGATE);
     EXTENDS(SEALED_BASE, REF_INT32);
     EXTENDS(INTERFACE_BASE, THE_INTERFACE);
@@ -202,6 +238,10 @@ TEST(member_rules)
     METHOD_FLAGS(CONSTRUCTOR, CLASS_CONSTRUCTOR, ACCESS_PUBLIC);
     CASE(METHOD_BODY, SET(RUN, IS(METHOD_DEF_IMPL_FLAGS, CODE_INTERNAL_CALL)));
     CASE(METHOD_BODY, SET(DELEGATE_INVOKE, IS(METHOD_DEF_IMPL_FLAGS, CODE_NATIVE)));
+    CASE(BAD_METHOD, SET(RUN, IS(METHOD_DEF_IMPL_FLAGS, CODE_ASYNC)));
+    CASE(NONE, module_core_type(module, "System.Threading.Tasks", "Task"),
+         SET(RUN, IS(METHOD_DEF_IMPL_FLAGS, CODE_ASYNC), HOLDS(METHOD_DEF_SIGNATURE, "\x00\x00\x12\x1D")));
+    CASE(METHOD_BODY, SET(THE_CLASS, IS(TYPE_DEF_FLAGS, TYPE_IMPORT)));
     CASE(CONSTRUCTOR, sample_method(module, THE_CLASS, METHOD_STATIC, ".cctor", BYTES("\x00\x00\x08")));
     CASE(PARAMETER_SEQUENCE, ADD(RUN, IS(PARAM_SEQUENCE, 3)));
     CASE(NONE, ADD(RUN, IS(PARAM_SEQUENCE, 2)));
@@ -233,8 +273,23 @@ TEST(member_rules)
 #define SECURITY(rule, action, blob) \
     CASE(rule, ADD(0, IS(DECL_SECURITY_ACTION, action), IS(DECL_SECURITY_PARENT, THE_ASSEMBLY), HOLDS(DECL_SECURITY_PERMISSION_SET, blob)))
 
+#define MARK(method, space, name, signature, blob) \
+    ADD(0, IS(CUSTOM_ATTRIBUTE_PARENT, method), HOLDS(CUSTOM_ATTRIBUTE_VALUE, blob), \
+        IS(CUSTOM_ATTRIBUTE_CONSTRUCTOR, MEMBER_REF(module_core_type(module, space, name).value, ".ctor", signature)))
+#define UNMANAGED(method) MARK(method, "System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute", "\x20\0\1", "")
+#define UNSAFE(kind) \
+    ROW(RUN)->body = NULL, SET(RUN, HOLDS(METHOD_DEF_SIGNATURE, "\x00\x01\x01\x1C")), \
+    MARK(RUN, "System.Runtime.CompilerServices", "UnsafeAccessorAttribute", "\x20\1\1\x08", "\1\0" kind "\0\0\0\0\0")
+
 TEST(blob_rules)
 {
+    CASE(RUNTIME_ATTRIBUTE, UNMANAGED(RUN));
+    CASE(RUNTIME_ATTRIBUTE, UNMANAGED(CLASS_METHOD));
+    CASE(NONE, UNMANAGED(sample_method(module, THE_CLASS, METHOD_STATIC, "New", BYTES("\0\1\1\x08"))));
+    CASE(NONE, UNSAFE("\1"));
+    CASE(RUNTIME_ATTRIBUTE, UNSAFE("\3"));
+    CASE(MARSHALLING, SET(CLASS_FIELD, IS(FIELD_FLAGS, FIELD_HAS_MARSHAL)),
+         ADD(0, IS(FIELD_MARSHAL_PARENT, CLASS_FIELD), HOLDS(FIELD_MARSHAL_NATIVE_TYPE, "\x14")));
     CONSTANT(NONE, ELEMENT_I4, "four");
     CONSTANT(CONSTANT, ELEMENT_I8, "four");
     CONSTANT(CONSTANT, ELEMENT_CLASS, "four");
@@ -316,6 +371,8 @@ TEST(instruction_rules)
     CODE(PREFIX, LONG(OP_VOLATILE), LONG(OP_VOLATILE), OP_LDSFLD, T(STATIC_FIELD), OP_POP, OP_RET);
     CODE(PREFIX, OP_LDLOCA_S, 0, LONG(OP_UNALIGNED), 3, OP_LDIND_I4, OP_POP, OP_RET);
     CODE(PREFIX, OP_LDNULL, LONG(OP_TAIL), OP_CALL, T(CLASS_METHOD), OP_NOP, OP_RET);
+    CODE(PREFIX, OP_LDLOCA_S, 1, LONG(OP_CONSTRAINED), T(THE_STRUCT), OP_CALLVIRT, T(CLASS_METHOD), OP_RET);
+    CODE(PREFIX, OP_LDNULL, LONG(OP_NO), 4, OP_LDFLD, T(CLASS_FIELD), OP_POP, OP_RET);
     CODE(NONE, OP_LDNULL, LONG(OP_TAIL), OP_CALL, T(CLASS_METHOD), OP_RET);
 }
 
@@ -387,6 +444,41 @@ TEST(region_rules)
     GUARDED(REGION_INSTRUCTION, IL(OP_LDNULL, OP_THROW, OP_THROW, OP_THROW), {CLAUSE_FILTER, 0, 2, 3, 1, 2});
     GUARDED(STACK_LEFTOVER, IL(OP_LDNULL, OP_THROW, OP_THROW), {CLAUSE_CATCH, 1, 1, 2, 1, REF_EXCEPTION});
 }
+
+#define IMPLEMENT(type) ADD(0, IS(INTERFACE_IMPL_CLASS, type), IS(INTERFACE_IMPL_INTERFACE, THE_INTERFACE))
+#define NAMED(name) \
+    ADD(0, IS(CUSTOM_ATTRIBUTE_PARENT, RUN), IS(CUSTOM_ATTRIBUTE_CONSTRUCTOR, CLASS_CONSTRUCTOR), \
+        HOLDS(CUSTOM_ATTRIBUTE_VALUE, "\1\0four\1\0\x53\x08\3" name "four"))
+#define STATIC_VIRTUAL sample_method(module, THE_INTERFACE, METHOD_STATIC | METHOD_VIRTUAL, "S", BYTES("\0\0\1"))
+#define CALL_ON(type) uint32_t callee = STATIC_VIRTUAL; IL(LONG(OP_CONSTRAINED), T(type), OP_CALL, T(callee), OP_RET)
+
+TEST(rules_that_need_references)
+{
+    LOADED(VALID, NONE, (void)module);
+    LOADED(SKEWED, MISSING_ASSEMBLY, module_assembly_ref(module, "gone"));
+    LOADED(SKEWED, ASSEMBLY_VERSION, SET(REF_MSCORLIB, IS(ASSEMBLY_REF_MAJOR, 5)));
+    LOADED(VALID, NONE, SET(REF_MSCORLIB, IS(ASSEMBLY_REF_MAJOR, 2), IS(ASSEMBLY_REF_MINOR, 9)));
+    LOADED(SKEWED, MISSING_TYPE, module_core_type(module, "System", "Gone"));
+    LOADED(SKEWED, MISSING_METHOD, MEMBER_REF(REF_OBJECT, "Gone", "\0\0\1"));
+    LOADED(SKEWED, MISSING_FIELD, MEMBER_REF(REF_OBJECT, "gone", "\x06\x08"));
+    LOADED(MALFORMED, MISSING_FIELD, MEMBER_REF(THE_CLASS, "gone", "\x06\x08"));
+    LOADED(SKEWED, KIND_MISMATCH, SET(CLASS_FIELD, HOLDS(FIELD_SIGNATURE, "\x06\x11\x15")));
+    LOADED(SKEWED, OPERAND_TYPE, IL(OP_LDNULL, OP_UNBOX, T(REF_EXCEPTION), OP_POP, OP_RET));
+    LOADED(SKEWED, STACK_KIND, IL(OP_LDARG_0, OP_BOX, T(REF_EXCEPTION), OP_THROW));
+    LOADED(MALFORMED, CONTAINS_ITSELF, SET(STRUCT_FIELD, HOLDS(FIELD_SIGNATURE, "\x06\x11\x0C")));
+    LOADED(MALFORMED, UNIMPLEMENTED, IMPLEMENT(THE_STRUCT));
+    LOADED(VALID, NONE, NAMED("own"));
+    LOADED(MALFORMED, ATTRIBUTE_MEMBER, NAMED("odd"));
+    LOADED(VALID, NONE, IMPLEMENT(THE_CLASS); CALL_ON(THE_CLASS));
+    LOADED(MALFORMED, STATIC_CALL, CALL_ON(THE_CLASS));
+    LOADED(MALFORMED, OVERRIDE_DECLARATION,
+           ADD(0, IS(METHOD_IMPL_CLASS, THE_CLASS), IS(METHOD_IMPL_DECLARATION, MEMBER_REF(THE_GENERIC, "ToString", "\x20\0\x0E")),
+               IS(METHOD_IMPL_BODY, sample_method(module, THE_CLASS, METHOD_VIRTUAL, "Text", BYTES("\x20\0\x0E")))));
+    /* Only the method that uses the TypeSpec shows that its variable lacks the constraint. */
+    LOADED(MALFORMED, CONSTRAINT, SET(THE_PARAMETER, IS(GENERIC_PARAM_FLAGS, GENERIC_VALUE_TYPE)),
+           TYPE_SPEC("\x15\x12\x18\x01\x1E\x00"), SET(RUN, HOLDS(METHOD_DEF_SIGNATURE, "\x10\x01\x00\x01")),
+           ADD(0, IS(GENERIC_PARAM_OWNER, RUN), HOLDS(GENERIC_PARAM_NAME, "M")), IL(OP_LDTOKEN, T(0x1B000001), OP_POP, OP_RET));
+}
 // clang-format on
 
 /* A deep stack that thousands of branches each carry along. */
@@ -427,6 +519,35 @@ TEST(the_seeds_are_valid)
         expect(seed->contents, RULE_NONE, (int)(seed - embedded_seeds));
 }
 
+/* References can add faults, and never excuse one. */
+TEST(any_mutant_gets_a_consistent_answer)
+{
+    ARENA_SCOPED(lasting);
+    const struct lookup *core = lookup_open(&lasting, embedded_core[0].contents, NULL);
+    struct loader_options options = {.core = core, .resolve = resolve_core, .context = (void *)core};
+    struct rng rng = {1};
+    size_t seen[CLASS_MALFORMED + 1] = {0};
+    for (const struct embedded_file *seed = embedded_seeds; seed->name != NULL; seed++) {
+        struct mutation_request request = {.parent = seed->contents,
+                                           .lifted = module_read(&lasting, seed->contents, NULL),
+                                           .operator_index = ANY_OPERATOR};
+        for (int round = 0; round < 100; round++) {
+            ARENA_SCOPED(arena);
+            struct mutant mutant;
+            request.steps = mutate_draw_steps(&rng);
+            const struct lookup *lookup =
+                mutate(&arena, &request, &rng, &mutant) ? lookup_open(&arena, mutant.assembly, NULL) : NULL;
+            if (lookup == NULL)
+                continue;
+            struct check_report alone = check_alone(&arena, lookup), loaded = check_with(&arena, lookup, options);
+            assert_true(alone.case_class <= loaded.case_class);
+            assert_int_equal(loaded.broken.count == 0, loaded.case_class == CLASS_VALID);
+            seen[loaded.case_class]++;
+        }
+    }
+    assert_true(seen[CLASS_VALID] != 0 && seen[CLASS_SKEWED] != 0 && seen[CLASS_MALFORMED] != 0);
+}
+
 /* The loader's rules have their own such test. */
 TEST(every_rule_was_broken)
 {
@@ -448,6 +569,8 @@ int main(void)
         cmocka_unit_test(instruction_rules),
         cmocka_unit_test(stack_rules),
         cmocka_unit_test(region_rules),
+        cmocka_unit_test(rules_that_need_references),
+        cmocka_unit_test(any_mutant_gets_a_consistent_answer),
         cmocka_unit_test(quadratic_work_is_refused),
         cmocka_unit_test(a_report_is_capped_and_names_the_place),
         cmocka_unit_test(the_seeds_are_valid),

@@ -1,4 +1,4 @@
-/* The blobs that are no signatures: constants, custom attributes, permission sets and marshalling descriptors. */
+/* The blobs that are no signatures: constants, custom attributes and permission sets. */
 #include "lib/base/cursor.h"
 #include "lib/typesystem/check/operands.h"
 
@@ -32,6 +32,8 @@ static void check_constant(struct checker *checker, struct token row)
 /* A blob does not say how large an enum is, and its definition may be out of reach. So a blob is sound if some choice
  * of sizes for its first few such enums makes it parse. */
 struct reader {
+    struct checker *checker;
+    struct token attribute; /* nil where the names of arguments need not be noted */
     struct cursor cursor;
     unsigned guesses; /* two bits for each enum */
     unsigned guessed; /* how many enums were met */
@@ -92,7 +94,11 @@ static void read_named_arguments(struct reader *reader, uint32_t count)
         uint8_t member = cursor_u8(&reader->cursor);
         reader->cursor.failed |= member != TAG_FIELD && member != TAG_PROPERTY;
         struct argument_type type = read_type(reader);
-        read_string(&reader->cursor, false);
+        struct bytes name = cursor_counted(&reader->cursor);
+        reader->cursor.failed |= name.size == 0;
+        if (!token_is_nil(reader->attribute))
+            VECTOR_PUSH(reader->checker->scratch, reader->checker->named_arguments,
+                        (struct named_argument){reader->attribute, member == TAG_FIELD, name});
         read_value(reader, type, 0);
     }
 }
@@ -143,9 +149,11 @@ static bool arguments_parse(struct checker *checker, struct token attribute, str
     struct token owner = constructor == NULL ? TOKEN_NIL : lookup_attribute_type(checker->lookup, attribute);
     size_t steps = blob.size + (constructor == NULL ? 0 : constructor->end);
     for (unsigned guesses = 0, most = 0; guesses < 1U << 2 * most; guesses++) {
-        if (!checker_spend(checker, steps / 4, attribute))
+        if (!checker_spend(checker, steps, attribute))
             return true;
-        struct reader reader = {cursor_at(blob, 0), guesses, 0};
+        size_t noted = checker->named_arguments.count;
+        struct reader reader = {checker, constructor != NULL && checker->thread != NULL ? attribute : TOKEN_NIL,
+                                cursor_at(blob, 0), guesses, 0};
         if (constructor != NULL) {
             reader.cursor.failed = cursor_u16(&reader.cursor) != ATTRIBUTE_PROLOG;
             for (const struct signature_node *node = constructor->child->sibling; node != NULL; node = node->sibling)
@@ -155,6 +163,7 @@ static bool arguments_parse(struct checker *checker, struct token attribute, str
                              constructor != NULL ? cursor_u16(&reader.cursor) : cursor_compressed(&reader.cursor));
         if (!reader.cursor.failed && cursor_left(&reader.cursor) == 0)
             return true;
+        checker->named_arguments.count = noted;
         most = (unsigned)size_max(most, reader.guessed);
     }
     return false;
@@ -200,81 +209,9 @@ static void check_security(struct checker *checker, struct token row)
             RULE_SECURITY, row, "PermissionSet");
 }
 
-/* II.23.4, and the further native types that System.Runtime.InteropServices.UnmanagedType has. */
-enum native_type {
-    NATIVE_BOOLEAN = 0x02,
-    NATIVE_FIXED_STRING = 0x17,
-    NATIVE_UNKNOWN_INTERFACE = 0x19,
-    NATIVE_DISPATCH_INTERFACE = 0x1A,
-    NATIVE_INTERFACE = 0x1C,
-    NATIVE_SAFE_ARRAY = 0x1D,
-    NATIVE_FIXED_ARRAY = 0x1E,
-    NATIVE_ARRAY = 0x2A,
-    NATIVE_CUSTOM = 0x2C,
-    NATIVE_LAST = 0x30,
-    NATIVE_UNSPECIFIED = 0x50,
-};
-
-static bool is_native_type(uint32_t type)
-{
-    return type >= NATIVE_BOOLEAN && type <= NATIVE_LAST && type != 0x27 && type != 0x29;
-}
-
-/* Operands at the end of a descriptor may be left out. */
-static uint32_t optional_number(struct cursor *cursor, uint32_t otherwise)
-{
-    return cursor_left(cursor) == 0 ? otherwise : cursor_compressed(cursor);
-}
-
-static void read_element_type(struct cursor *cursor)
-{
-    uint32_t type = optional_number(cursor, NATIVE_UNSPECIFIED);
-    cursor->failed |= type != NATIVE_UNSPECIFIED && !is_native_type(type);
-}
-
-/* `parameter_count` is that of the method whose parameter it describes; a field has none. */
-static bool descriptor_parses(struct bytes blob, bool of_field, uint32_t parameter_count)
-{
-    struct cursor cursor = cursor_at(blob, 0);
-    uint8_t type = cursor_u8(&cursor);
-    if (type == NATIVE_FIXED_STRING || type == NATIVE_FIXED_ARRAY) {
-        cursor.failed = !of_field;
-        cursor_compressed(&cursor);
-        if (type == NATIVE_FIXED_ARRAY)
-            read_element_type(&cursor);
-    } else if (type == NATIVE_ARRAY) {
-        read_element_type(&cursor);
-        uint32_t parameter = optional_number(&cursor, 0);
-        optional_number(&cursor, 0);
-        bool has_parameter = optional_number(&cursor, parameter != 0) & 1;
-        cursor.failed |= has_parameter && parameter >= parameter_count;
-    } else if (type == NATIVE_SAFE_ARRAY) {
-        optional_number(&cursor, 0);
-        cursor_bytes(&cursor, optional_number(&cursor, 0));
-    } else if (type == NATIVE_CUSTOM) {
-        for (int string = 0; string < 4; string++)
-            cursor_counted(&cursor);
-    } else if (type == NATIVE_UNKNOWN_INTERFACE || type == NATIVE_DISPATCH_INTERFACE || type == NATIVE_INTERFACE) {
-        optional_number(&cursor, 0);
-    }
-    return is_native_type(type) && !cursor.failed && cursor_left(&cursor) == 0;
-}
-
-static void check_marshalling(struct checker *checker, struct token row)
-{
-    struct token parent = checker_ref(checker, row, FIELD_MARSHAL_PARENT);
-    bool of_field = token_table(parent) == TABLE_FIELD;
-    uint32_t parameter_count =
-        of_field ? 0 : checker_signature(checker, lookup_owner(checker->lookup, parent))->root->child_count - 1;
-    require(checker,
-            descriptor_parses(image_blob(checker->image, row, FIELD_MARSHAL_NATIVE_TYPE), of_field, parameter_count),
-            RULE_MARSHALLING, row, NULL);
-}
-
 void check_blobs(struct checker *checker)
 {
     checker_each(checker, TABLE_CONSTANT, check_constant);
     checker_each(checker, TABLE_CUSTOM_ATTRIBUTE, check_attribute);
     checker_each(checker, TABLE_DECL_SECURITY, check_security);
-    checker_each(checker, TABLE_FIELD_MARSHAL, check_marshalling);
 }

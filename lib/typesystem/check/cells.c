@@ -52,11 +52,13 @@ static void check_reference_column(struct checker *checker, enum column column)
 {
     const struct column_schema *schema = schema_column(column);
     IMAGE_EACH (row, checker->image, column_table(column)) {
-        struct token target = checker_ref(checker, row, column);
-        if (token_is_nil(target))
+
+        /* Only 0 is empty. Readers disagree on row 0 under another tag. */
+        if (checker_cell(checker, row, column) == 0)
             require(checker, schema->role == ROLE_OPTIONAL, RULE_EMPTY_CELL, row, schema->name);
         else
-            require(checker, image_has(checker->image, target), RULE_ROW_INDEX, row, schema->name);
+            require(checker, image_has(checker->image, checker_ref(checker, row, column)), RULE_ROW_INDEX, row,
+                    schema->name);
     }
 }
 

@@ -71,8 +71,10 @@ static void check_rows(struct checker *checker)
     check_duplicates(checker);
     check_types(checker);
     check_members(checker);
+    check_method_rows(checker);
     check_manifest(checker);
     check_blobs(checker);
+    check_marshalling(checker);
 }
 
 struct check_report checker_run(struct checker checker, const struct resolution *resolution)

@@ -47,6 +47,17 @@ struct use {
     struct token method, token;
 };
 
+/* `constrained. type` before a static virtual method, in the code of `method`. */
+struct static_call {
+    struct token method, type, callee;
+};
+
+struct named_argument {
+    struct token attribute;
+    bool is_field;
+    struct bytes name;
+};
+
 struct checker {
     struct arena *arena; /* holds the report */
     struct arena *scratch;
@@ -57,7 +68,10 @@ struct checker {
     size_t work;                  /* steps left */
     struct loader_thread *thread; /* NULL when the assembly is checked alone */
     const struct loader_options *options;
-    VECTOR(struct use) uses; /* left for the loader, if there is one */
+    /* Left for the loader, if there is one. */
+    VECTOR(struct use) uses;
+    VECTOR(struct static_call) static_calls;
+    VECTOR(struct named_argument) named_arguments;
     /* By table and row, each for the tables that have such a thing. */
     struct definition *definitions[TABLE_COUNT]; /* of TypeRefs and MemberRefs */
     struct type_facts *facts[TABLE_COUNT];
@@ -146,8 +160,10 @@ void check_signatures(struct checker *checker);
 void check_duplicates(struct checker *checker);
 void check_types(struct checker *checker);
 void check_members(struct checker *checker);
+void check_method_rows(struct checker *checker);
 void check_manifest(struct checker *checker);
 void check_blobs(struct checker *checker);
+void check_marshalling(struct checker *checker);
 void check_code(struct checker *checker);
 
 /* The steps that differ with and without other assemblies. */
@@ -163,6 +179,9 @@ struct check_report checker_run(struct checker checker, const struct resolution 
 /* These find the definitions that lie in the assembly itself. */
 void resolve_own_types(struct checker *checker);
 void resolve_own_members(struct checker *checker);
+
+/* Whether it defines System.Object. */
+bool is_core_library(const struct lookup *lookup);
 
 /* What is known of the class or value type that a node names or instantiates, or NULL. */
 const struct type_facts *facts_of_node(const struct checker *checker, const struct signature_node *node);

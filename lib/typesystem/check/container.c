@@ -3,6 +3,7 @@
 #include "lib/typesystem/check/checker.h"
 
 enum {
+    FILE_HAS_NO_RELOCATIONS = 0x1,
     FILE_IS_EXECUTABLE = 0x2,
     FILE_IS_SYSTEM = 0x1000,
     DIRECTORY_CERTIFICATE = 4,
@@ -10,7 +11,11 @@ enum {
     IL_ONLY_DIRECTORIES = 1 << 1 | 1 << 2 | 1 << 4 | 1 << 5 | 1 << 6 | 1 << 12 | 1 << 14,
     CLI_TRACKS_DEBUG_DATA = 0x10000,
     SECTION_HOLDS_CODE = 0x20,
+    SECTION_EXECUTABLE = 0x20000000,
     SECTION_READABLE = 0x40000000,
+    IMPORT_SIZE = 20,
+    FIX_UP_32 = 3,
+    FIX_UP_64 = 10,
     VERSION_LIMIT = 256,
 };
 
@@ -110,6 +115,17 @@ static void check_sections(struct checker *checker, const struct pe *pe)
     }
 }
 
+/* The characteristics of the section that holds an address, or 0. */
+static uint32_t flags_at(const struct pe *pe, uint32_t rva)
+{
+    for (size_t index = 0; index < pe_section_count(pe); index++) {
+        struct pe_section section = pe_section(pe, index);
+        if (rva >= section.rva && rva - section.rva < section.virtual_size)
+            return section.characteristics;
+    }
+    return 0;
+}
+
 static bool is_absent_or_inside(const struct pe *pe, struct pe_range range)
 {
     return range.rva == 0 ? range.size == 0 : pe_range(pe, range).data != NULL;
@@ -136,6 +152,51 @@ static void check_directories(struct checker *checker, const struct pe *pe)
     }
 }
 
+static bool is_text_at(const struct pe *pe, uint32_t rva, const char *text)
+{
+    struct cursor cursor = cursor_at(pe_at(pe, rva), 0);
+    return assembly_names_equal(cursor_terminated(&cursor), bytes_of(text));
+}
+
+/* II.25.3.1: one function of mscoree.dll, and nothing else. */
+static bool imports_only_the_runtime(const struct pe *pe)
+{
+    static const uint8_t terminator[IMPORT_SIZE];
+    struct bytes imports = pe_range(pe, pe->directories[PE_DIRECTORY_IMPORT]);
+    if (imports.size < 2 * sizeof terminator || memcmp(imports.data + IMPORT_SIZE, terminator, IMPORT_SIZE) != 0)
+        return false;
+    struct cursor functions = cursor_at(pe_at(pe, load_u32(imports.data)), 0);
+    uint32_t name = cursor_u32(&functions) + 2; /* after a hint */
+    return cursor_u32(&functions) == 0 && !functions.failed && load_u32(imports.data + 4) == 0 &&
+           load_u32(imports.data + 8) + 1 <= 1 && is_text_at(pe, load_u32(imports.data + 12), "mscoree.dll") &&
+           pe_range(pe, (struct pe_range){load_u32(imports.data + 16), 8}).data != NULL &&
+           (is_text_at(pe, name, "_CorDllMain") || is_text_at(pe, name, "_CorExeMain"));
+}
+
+/* II.25.3.2: one block, whose only fix-up is that of the entry stub, in a section that is only read. */
+static bool relocates_only_the_stub(const struct pe *pe)
+{
+    struct pe_range range = pe->directories[PE_DIRECTORY_RELOCATION];
+    struct bytes block = pe_range(pe, range);
+    if (pe->header.characteristics & FILE_HAS_NO_RELOCATIONS)
+        return range.rva == 0 && !(pe->header.characteristics & PE_FILE_IS_DLL);
+    if (block.size < 10 || load_u32(block.data + 4) != block.size)
+        return false;
+    bool sound = load_u16(block.data + 8) >> 12 == (pe->header.pe32_plus ? FIX_UP_64 : FIX_UP_32);
+    for (size_t offset = 10; offset + 2 <= block.size; offset += 2)
+        sound &= load_u16(block.data + offset) >> 12 == 0;
+    return sound && !(flags_at(pe, range.rva) & (SECTION_EXECUTABLE | SECTION_WRITABLE));
+}
+
+static void check_stub(struct checker *checker, const struct pe *pe)
+{
+    if (pe->ready_to_run || !(pe->header.cli_flags & CLI_IL_ONLY) ||
+        (pe->directories[PE_DIRECTORY_IMPORT].rva == 0 && pe->directories[PE_DIRECTORY_RELOCATION].rva == 0))
+        return;
+    need(checker, imports_only_the_runtime(pe), RULE_PE_DIRECTORY, "the import table");
+    need(checker, relocates_only_the_stub(pe), RULE_PE_DIRECTORY, "the relocations");
+}
+
 static void check_cli_header(struct checker *checker, const struct pe *pe)
 {
     const uint8_t *stored = pe->cli_header.data;
@@ -151,7 +212,8 @@ static void check_cli_header(struct checker *checker, const struct pe *pe)
          (flags & ~known) == 0 && implies(flags & CLI_PREFERS_32_BIT, flags & CLI_REQUIRES_32_BIT) &&
              implies(flags & CLI_REQUIRES_32_BIT, !pe->header.pe32_plus),
          RULE_CLI_HEADER, "Flags");
-    need(checker, pe->metadata.rva % 4 == 0, RULE_CLI_HEADER, "the metadata is not aligned");
+    need(checker, pe->metadata.rva % 4 == 0 && !(flags_at(pe, pe->metadata.rva) & SECTION_WRITABLE), RULE_CLI_HEADER,
+         "the metadata is not aligned, or can be written");
     need(checker, is_absent_or_inside(pe, pe->resources), RULE_CLI_HEADER, "Resources");
     need(checker,
          is_absent_or_inside(pe, pe->strong_name) && implies(flags & CLI_STRONG_NAME_SIGNED, pe->strong_name.rva != 0),
@@ -240,6 +302,7 @@ void check_container(struct checker *checker)
     if (checker->report.broken.count != 0)
         return;
     check_directories(checker, &image->pe);
+    check_stub(checker, &image->pe);
     check_cli_header(checker, &image->pe);
     check_root(checker, image);
     check_streams(checker, image);

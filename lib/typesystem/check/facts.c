@@ -33,7 +33,7 @@ static enum element builtin_named(struct bytes space, struct bytes name)
     return 0;
 }
 
-static bool is_core_library(const struct lookup *lookup)
+bool is_core_library(const struct lookup *lookup)
 {
     struct token object = lookup_type(lookup, TOKEN_NIL, BYTES("System"), BYTES("Object"));
     return token_table(object) == TABLE_TYPE_DEF && token_is_nil(image_ref(&lookup->image, object, TYPE_DEF_EXTENDS));
@@ -79,7 +79,7 @@ static void learn_definition(struct checker *checker, struct type_facts *facts, 
         facts->builtin = 0;
     if (facts->category == CATEGORY_ENUM)
         facts->underlying = underlying_of(checker, facts->definition, where);
-    if (facts->category == CATEGORY_STRUCT &&
+    if (category_is_value(facts->category) &&
         checker_spend(checker, lookup_children(lookup, TABLE_CUSTOM_ATTRIBUTE, type).count, where))
         facts->byref_like =
             !token_is_nil(lookup_attribute(lookup, type, "System.Runtime.CompilerServices", "IsByRefLikeAttribute"));

@@ -1,8 +1,6 @@
 /* The rules for single instructions (III.2 to III.4): operands, branch targets and prefixes. */
 #include "lib/typesystem/check/code.h"
 
-enum { SKIP_CHECKS_MASK = 0x7 };
-
 static bool is_user_string(const struct image *image, struct token token)
 {
     /* UTF-16, then a byte that is 0 or 1 (II.24.2.4). */
@@ -42,7 +40,7 @@ static bool type_suits(enum opcode opcode, const struct operand_facts *type)
 {
     bool stack_only = type->element == ELEMENT_TYPED_REFERENCE || type->head->byref_like;
     bool is_pointer = type->element == ELEMENT_POINTER || type->element == ELEMENT_FUNCTION_POINTER;
-    if (type->element == ELEMENT_VOID || (type->element == ELEMENT_BYREF && opcode != OP_SIZEOF))
+    if (type->element == ELEMENT_VOID || type->element == ELEMENT_BYREF)
         return false;
     switch (opcode) {
     case OP_UNBOX:
@@ -53,7 +51,7 @@ static bool type_suits(enum opcode opcode, const struct operand_facts *type)
     case OP_ISINST:
         return !stack_only && !is_pointer;
     case OP_CONSTRAINED:
-        return !is_pointer;
+        return !is_pointer && type->element != ELEMENT_TYPED_REFERENCE;
     case OP_NEWARR:
     case OP_LDELEM:
     case OP_LDELEMA:
@@ -83,15 +81,16 @@ static bool same_signature(const struct operand_facts *left, const struct operan
 static bool method_suits(const struct code *code, const struct instruction *instruction,
                          const struct operand_facts *method)
 {
-    bool constructs = bytes_are(method->name, ".ctor"), is_abstract = method->flags & METHOD_ABSTRACT;
+    bool is_abstract = method->flags & METHOD_ABSTRACT;
     bool constrained = code_prefix(code, instruction, OP_CONSTRAINED) != NULL;
     switch (instruction->opcode) {
     case OP_NEWOBJ:
-        return constructs && operand_has_this(method) && method->signature->child->element == ELEMENT_VOID &&
-               !(method->head->flags & TYPE_ABSTRACT);
+        return bytes_are(method->name, ".ctor") && operand_has_this(method) &&
+               method->signature->child->element == ELEMENT_VOID && !(method->head->flags & TYPE_ABSTRACT);
     case OP_CALLVIRT:
     case OP_LDVIRTFTN:
-        return operand_has_this(method) && !constructs &&
+        /* The F# compiler calls base constructors with callvirt. */
+        return operand_has_this(method) &&
                (constrained || instruction->opcode == OP_LDVIRTFTN || (method->type.kinds & STACK_OBJECT));
     case OP_JMP:
         return !is_abstract && checker_spend(code->checker, method->values.count, code->method) &&
@@ -114,7 +113,11 @@ static bool check_token(const struct code *code, const struct instruction *instr
         return false;
     const struct operand_facts *operand = operand_of(checker, instruction->token);
     if (kind == OPERAND_TOKEN)
-        return require_at(code, variables_within(operand->needs, code->variables), RULE_BAD_VARIABLE, instruction);
+        return require_at(code, !operand_is_field(operand) || field_suits(OP_LDTOKEN, operand), RULE_OPERAND_FIELD,
+                          instruction) &&
+               (operand->open ? require_at(code, variables_within(operand->needs, code->variables), RULE_BAD_VARIABLE,
+                                           instruction)
+                              : code_can_use(code, instruction->token, (int32_t)instruction->start));
     if (!code_can_use(code, instruction->token, (int32_t)instruction->start))
         return false;
     switch (kind) {
@@ -135,10 +138,20 @@ static bool reaches_memory(enum opcode opcode)
            opcode == OP_STFLD || opcode == OP_LDOBJ || opcode == OP_STOBJ || opcode == OP_INITBLK || opcode == OP_CPBLK;
 }
 
-static bool can_skip_checks(enum opcode opcode)
+/* A value type inherits methods from three classes only. */
+static bool can_constrain(const struct code *code, struct token type, struct token method)
 {
-    return (opcode >= OP_LDELEMA && opcode <= OP_STELEM) || opcode == OP_CASTCLASS || opcode == OP_UNBOX ||
-           opcode == OP_LDFLD || opcode == OP_STFLD || opcode == OP_CALLVIRT || opcode == OP_LDVIRTFTN;
+    struct checker *checker = code->checker;
+    const struct operand_facts *receiver = operand_of(checker, type), *callee = operand_of(checker, method);
+    enum category owner = callee->head->category;
+    if (checker->thread != NULL && !operand_has_this(callee))
+        VECTOR_PUSH(checker->scratch, checker->static_calls, (struct static_call){code->method, type, method});
+    if (receiver->type.kinds & (STACK_OBJECT | STACK_VARIABLE) || owner == CATEGORY_UNKNOWN ||
+        owner == CATEGORY_INTERFACE)
+        return true;
+    return callee->type.identity == receiver->type.identity || callee->element == ELEMENT_OBJECT ||
+           callee->type.identity == name_identity(BYTES("System"), BYTES("ValueType")) ||
+           callee->type.identity == name_identity(BYTES("System"), BYTES("Enum"));
 }
 
 /* `modified` has had its own operand checked, and is not the last instruction unless it ends the flow. */
@@ -147,20 +160,23 @@ static bool prefix_suits(const struct code *code, const struct instruction *pref
     enum opcode opcode = modified->opcode;
     switch (prefix->opcode) {
     case OP_CONSTRAINED:
-        return opcode == OP_CALLVIRT || opcode == OP_CALL || opcode == OP_LDFTN;
+        return (opcode == OP_CALLVIRT || opcode == OP_CALL || opcode == OP_LDFTN) &&
+               can_constrain(code, prefix->token, modified->token);
     case OP_READONLY:
         if (opcode != OP_CALL && opcode != OP_CALLVIRT)
             return opcode == OP_LDELEMA;
         const struct operand_facts *method = operand_of(code->checker, modified->token);
         return operand_is_array(method) && bytes_are(method->name, "Address");
     case OP_TAIL:
-        return modified->info->flow == FLOW_CALL && opcode != OP_NEWOBJ && modified[1].opcode == OP_RET;
+        return modified->info->flow == FLOW_CALL && opcode != OP_NEWOBJ && modified == prefix + 1 &&
+               modified[1].opcode == OP_RET;
     case OP_UNALIGNED:
         return reaches_memory(opcode) && (prefix->operand == 1 || prefix->operand == 2 || prefix->operand == 4);
     case OP_VOLATILE:
         return reaches_memory(opcode) || opcode == OP_LDSFLD || opcode == OP_STSFLD;
     default:
-        return can_skip_checks(opcode) && prefix->operand != 0 && prefix->operand <= SKIP_CHECKS_MASK;
+        /* No compiler emits `no.`, and CoreCLR refuses it. */
+        return false;
     }
 }
 

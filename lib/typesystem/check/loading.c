@@ -27,11 +27,31 @@ static bool loads(struct checker *checker, const struct load_failure *failure, s
     return false;
 }
 
+/* The four parts stand one after another, from `major` on. */
+static uint64_t version_of(const struct image *image, struct token row, enum column major)
+{
+    uint64_t version = 0;
+    for (unsigned part = 0; part < 4; part++)
+        version = version << 16 | image_cell(image, row, major + part);
+    return version;
+}
+
 static void resolve_assembly(struct checker *checker, struct token row)
 {
     const struct loader_options *options = checker->options;
-    require(checker, options->resolve(options->context, image_string(checker->image, row, ASSEMBLY_REF_NAME)) != NULL,
-            RULE_MISSING_ASSEMBLY, row, NULL);
+    const struct lookup *found =
+        options->resolve(options->context, image_string(checker->image, row, ASSEMBLY_REF_NAME));
+    if (found == NULL) {
+        checker_break(checker, RULE_MISSING_ASSEMBLY, row, -1, NULL);
+        return;
+    }
+    struct token assembly = token_make(TABLE_ASSEMBLY, 1);
+    require(checker,
+            version_of(&found->image, assembly, ASSEMBLY_MAJOR) >=
+                    version_of(checker->image, row, ASSEMBLY_REF_MAJOR) &&
+                assembly_names_equal(image_string(&found->image, assembly, ASSEMBLY_CULTURE),
+                                     image_string(checker->image, row, ASSEMBLY_REF_CULTURE)),
+            RULE_ASSEMBLY_VERSION, row, NULL);
 }
 
 static void resolve_type(struct checker *checker, struct token row)
@@ -156,6 +176,14 @@ static void load_definition(struct checker *checker, struct token row)
     }
 }
 
+static struct generic_context context_of(struct checker *checker, struct token method_row)
+{
+    const struct load_failure *failure = NULL;
+    const struct method *method =
+        method_from_token(checker->thread, own_assembly(checker), method_row, (struct generic_context){0}, &failure);
+    return loads(checker, failure, method_row) ? method_context(method) : (struct generic_context){0};
+}
+
 /* A token is loaded once for each type or method whose generic parameters it names. */
 static void load_uses(struct checker *checker)
 {
@@ -164,14 +192,69 @@ static void load_uses(struct checker *checker)
         struct token scope = operand_of(checker, use->token)->needs.method != 0
                                  ? use->method
                                  : lookup_owner(checker->lookup, use->method);
-        if ((*map_slot(&seen, BYTES(""), (uint64_t)scope.value << 32 | use->token.value))++ != 0)
-            continue;
-        const struct load_failure *failure = NULL;
-        const struct method *method = method_from_token(checker->thread, own_assembly(checker), use->method,
-                                                        (struct generic_context){0}, &failure);
-        if (loads(checker, failure, use->method))
-            load_token(checker, use->token, method_context(method));
+        if ((*map_slot(&seen, BYTES(""), (uint64_t)scope.value << 32 | use->token.value))++ == 0)
+            load_token(checker, use->token, context_of(checker, use->method));
     }
+}
+
+/* A rule about `type`: another version of its assembly might keep it, unless that is this assembly. */
+static void require_of(struct checker *checker, bool holds, enum rule rule, struct token row, const struct type *type)
+{
+    if (loader_exhausted(checker->thread))
+        loads(checker, &(struct load_failure){.rule = LOAD_OUT_OF_WORK, .blame = BLAME_BUDGET}, row);
+    checker->blame = type->assembly == NULL || type->assembly == own_assembly(checker) ? CLASS_MALFORMED : CLASS_SKEWED;
+    require(checker, holds, rule, row, NULL);
+    checker->blame = CLASS_SKEWED;
+}
+
+static void check_static_call(struct checker *checker, const struct static_call *call)
+{
+    struct generic_context context = context_of(checker, call->method);
+    const struct type *type = type_from_token(checker->thread, own_assembly(checker), call->type, context);
+    const struct load_failure *failure = NULL;
+    const struct method *callee =
+        method_from_token(checker->thread, own_assembly(checker), call->callee, context, &failure);
+    if (loads(checker, failure, call->method))
+        require_of(checker, type_casts_to(checker->thread, type, callee->owner), RULE_STATIC_CALL, call->method,
+                   callee->owner->assembly == own_assembly(checker) ? callee->owner : type);
+}
+
+/* The loader takes the method that a declaration leads to; the runtime also asks which type it was looked for in. */
+static void check_declaring_type(struct checker *checker, struct token row)
+{
+    struct token declaration = checker_ref(checker, row, METHOD_IMPL_DECLARATION);
+    if (token_table(declaration) != TABLE_MEMBER_REF)
+        return;
+    const struct type *type =
+        type_from_token(checker->thread, own_assembly(checker), checker_ref(checker, row, METHOD_IMPL_CLASS),
+                        (struct generic_context){0});
+    const struct type *named = type_from_token(checker->thread, own_assembly(checker),
+                                               checker_ref(checker, declaration, MEMBER_REF_CLASS), type_context(type));
+    require_of(checker, type_casts_to(checker->thread, type, named), RULE_OVERRIDE_DECLARATION, row, type);
+}
+
+static bool declares(struct checker *checker, const struct type *type, const struct named_argument *argument)
+{
+    const struct lookup *lookup = type->assembly->lookup;
+    struct span members = argument->is_field ? lookup_members(lookup, type->token, TYPE_DEF_FIELD_LIST)
+                                             : lookup_properties(lookup, type->token);
+    for (uint32_t index = 0; index < members.count && checker_spend(checker, 1, argument->attribute); index++)
+        if (bytes_equal(
+                image_string(&lookup->image, span_at(members, index), argument->is_field ? FIELD_NAME : PROPERTY_NAME),
+                argument->name))
+            return true;
+    return false;
+}
+
+static void check_named_argument(struct checker *checker, const struct named_argument *argument)
+{
+    const struct type *attribute =
+        type_from_token(checker->thread, own_assembly(checker),
+                        lookup_attribute_type(checker->lookup, argument->attribute), (struct generic_context){0});
+    const struct type *type = attribute;
+    while (type != NULL && checker_spend(checker, 1, argument->attribute) && !declares(checker, type, argument))
+        type = type_base(checker->thread, type);
+    require_of(checker, type != NULL, RULE_ATTRIBUTE_MEMBER, argument->attribute, attribute);
 }
 
 static void load_all(struct checker *checker)
@@ -184,6 +267,13 @@ static void load_all(struct checker *checker)
     checker_each(checker, TABLE_METHOD_SPEC, load_if_closed);
     checker_each(checker, TABLE_STAND_ALONE_SIG, load_if_closed);
     load_uses(checker);
+    if (checker->report.broken.count != 0)
+        return;
+    checker_each(checker, TABLE_METHOD_IMPL, check_declaring_type);
+    VECTOR_EACH (call, checker->static_calls)
+        check_static_call(checker, call);
+    VECTOR_EACH (argument, checker->named_arguments)
+        check_named_argument(checker, argument);
 }
 
 /* Nearly every input is valid, so the one pass with all definitions at hand comes first. Only when that finds a fault

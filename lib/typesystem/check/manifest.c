@@ -5,6 +5,9 @@ enum {
     KEY_TOKEN_SIZE = 8,
     KEY_HEADER_SIZE = 12,
     CULTURE_LIMIT = 84,
+    PROCESSOR_MASK = 0x70,
+    PROCESSOR_ANY = 0x10,
+    PROCESSOR_NONE = 0x70,
     CONTENT_TYPE_MASK = 0xE00,
     RESOURCE_PUBLIC = 1,
     RESOURCE_PRIVATE = 2,
@@ -45,6 +48,9 @@ static void check_identity(struct checker *checker, struct token row)
     require(checker, is_culture(image_string(image, row, own ? ASSEMBLY_CULTURE : ASSEMBLY_REF_CULTURE)),
             RULE_ASSEMBLY_IDENTITY, row, "Culture");
     require(checker, (flags & CONTENT_TYPE_MASK) == 0, RULE_ASSEMBLY_IDENTITY, row, "its content type");
+    uint32_t processor = flags & PROCESSOR_MASK;
+    require(checker, processor <= PROCESSOR_ANY || processor == PROCESSOR_NONE || own, RULE_ASSEMBLY_IDENTITY, row,
+            "it asks for one processor");
     bool whole_key = own || (flags & ASSEMBLY_HAS_PUBLIC_KEY);
     require(checker,
             key.size == 0 ? !(flags & ASSEMBLY_HAS_PUBLIC_KEY)

@@ -1,14 +1,7 @@
-/* The tables that describe fields, methods, properties and events, and the references to them. */
+/* The tables that describe fields, properties and events, and the rows that refer to members. */
 #include "lib/typesystem/check/operands.h"
 
-enum {
-    ACCESS_UNDEFINED = 7,
-    IMPORT_CONVENTION_MASK = 0x700,
-    IMPORT_CONVENTION_LAST = 0x500,
-    IMPORT_BEST_FIT_MASK = 0x30,
-    IMPORT_THROW_MASK = 0x3000,
-    FIELD_OFFSET_LIMIT = 1 << 27,
-};
+enum { FIELD_OFFSET_LIMIT = 1 << 27 };
 
 /* A flag that says that a row of another table describes this one. */
 static const struct promise {
@@ -58,7 +51,7 @@ static void check_field(struct checker *checker, struct token field)
     const struct type_facts *owner = checker_facts(checker, type);
     uint32_t flags = checker_cell(checker, field, FIELD_FLAGS);
     bool is_static = flags & FIELD_STATIC;
-    require(checker, (flags & ACCESS_MASK) != ACCESS_UNDEFINED, RULE_BAD_FIELD, field, "its access is undefined");
+    require(checker, (flags & ACCESS_MASK) <= ACCESS_PUBLIC, RULE_BAD_FIELD, field, "its access is undefined");
     require(checker,
             implies(flags & FIELD_LITERAL, (flags & (FIELD_STATIC | FIELD_HAS_DEFAULT | FIELD_INIT_ONLY |
                                                      FIELD_HAS_RVA)) == (FIELD_STATIC | FIELD_HAS_DEFAULT)),
@@ -67,6 +60,7 @@ static void check_field(struct checker *checker, struct token field)
             "rtspecialname needs specialname");
     require(checker, is_static || owner->category != CATEGORY_INTERFACE, RULE_BAD_FIELD, field,
             "an interface has no instance fields");
+    require(checker, owner->category != CATEGORY_DELEGATE, RULE_BAD_DELEGATE, field, "a delegate has no fields");
     require(checker, is_static || !is_module_type(type), RULE_MODULE_TYPE, field, NULL);
     require(checker, variables_within(checker_signature(checker, field)->needs, variables_of(checker, type)),
             RULE_BAD_VARIABLE, field, NULL);
@@ -117,136 +111,9 @@ static void check_field_data(struct checker *checker, struct token row)
             data.size != 0 && (checker_cell(checker, field, FIELD_FLAGS) & FIELD_STATIC) &&
                 checker_facts(checker, lookup_owner(checker->lookup, field))->arity == 0,
             RULE_FIELD_DATA, row, "it needs a static value-type field of a type that is not generic");
+    require(checker, token_is_nil(lookup_attribute(checker->lookup, field, "System", "ThreadStaticAttribute")),
+            RULE_FIELD_DATA, row, "the field is thread-static");
     require(checker, pe_range(&checker->image->pe, data).data != NULL, RULE_FIELD_DATA, row, "Rva");
-}
-
-static void check_method_flags(struct checker *checker, struct token method, const struct type_facts *owner)
-{
-    uint32_t flags = checker_cell(checker, method, METHOD_DEF_FLAGS);
-    bool in_interface = owner->category == CATEGORY_INTERFACE;
-    const char *fault = NULL;
-    if ((flags & ACCESS_MASK) == ACCESS_UNDEFINED)
-        fault = "its access is undefined";
-    else if ((flags & (METHOD_ABSTRACT | METHOD_FINAL | METHOD_NEW_SLOT | METHOD_STRICT)) && !(flags & METHOD_VIRTUAL))
-        fault = "abstract, final, newslot and strict need virtual";
-    else if ((flags & METHOD_STATIC) && (flags & METHOD_VIRTUAL) && !in_interface)
-        fault = "only an interface has static virtual methods";
-    else if ((flags & METHOD_ABSTRACT) && (flags & METHOD_FINAL) && !in_interface)
-        fault = "only an interface has abstract final methods";
-    else if ((flags & METHOD_RUNTIME_SPECIAL_NAME) && !(flags & METHOD_SPECIAL_NAME))
-        fault = "rtspecialname needs specialname";
-    else if ((checker_cell(checker, method, METHOD_DEF_IMPL_FLAGS) & CODE_SYNCHRONIZED) &&
-             category_is_value(owner->category))
-        fault = "a value type has no synchronized methods";
-    require(checker, fault == NULL, RULE_BAD_METHOD, method, fault);
-    require(checker, implies(flags & METHOD_ABSTRACT, owner->flags & TYPE_ABSTRACT), RULE_ABSTRACT_IN_CONCRETE, method,
-            NULL);
-    require(checker, (flags & METHOD_STATIC) || !is_module_type(owner->definition.token), RULE_MODULE_TYPE, method,
-            NULL);
-}
-
-static void check_method_signature(struct checker *checker, struct token method, const struct type_facts *owner)
-{
-    const struct parsed_signature *parsed = checker_signature(checker, method);
-    const struct signature_node *root = parsed->root;
-    bool is_static = checker_cell(checker, method, METHOD_DEF_FLAGS) & METHOD_STATIC;
-    require(checker, is_static == !(root->convention & CONVENTION_HAS_THIS), RULE_BAD_METHOD, method,
-            "it has `this` exactly when it is not static");
-    require(checker, root->number == lookup_children(checker->lookup, TABLE_GENERIC_PARAM, method).count,
-            RULE_GENERIC_PARAMETER, method, "the signature has another number of them");
-    require(checker, convention_kind(root) != CONVENTION_VARARG || owner->arity == 0, RULE_BAD_METHOD, method,
-            "a generic type has no vararg methods");
-    require(checker, variables_within(parsed->needs, variables_of(checker, method)), RULE_BAD_VARIABLE, method, NULL);
-
-    struct span parameters = lookup_members(checker->lookup, method, METHOD_DEF_PARAM_LIST);
-    for (uint32_t index = 0, next = 0; index < parameters.count; index++) {
-        uint32_t sequence = checker_cell(checker, span_at(parameters, index), PARAM_SEQUENCE);
-        require(checker, sequence >= next && sequence < root->child_count, RULE_PARAMETER_SEQUENCE,
-                span_at(parameters, index), NULL);
-        next = sequence + 1;
-    }
-}
-
-/* COM interfaces reserve slots with such methods. */
-static bool is_gap(struct bytes name)
-{
-    return bytes_are(bytes_slice(name, 0, 8), "_VtblGap");
-}
-
-static bool is_delegate_method(struct bytes name)
-{
-    return bytes_are(name, ".ctor") || bytes_are(name, "Invoke") || bytes_are(name, "BeginInvoke") ||
-           bytes_are(name, "EndInvoke");
-}
-
-static void check_implementation(struct checker *checker, struct token method, const struct type_facts *owner)
-{
-    uint32_t flags = checker_cell(checker, method, METHOD_DEF_FLAGS);
-    uint32_t code = checker_cell(checker, method, METHOD_DEF_IMPL_FLAGS), code_type = code & CODE_TYPE_MASK;
-    bool has_body = checker_cell(checker, method, METHOD_DEF_RVA) != 0;
-    bool elsewhere =
-        (flags & (METHOD_ABSTRACT | METHOD_PINVOKE)) || (code & CODE_INTERNAL_CALL) || code_type == CODE_RUNTIME;
-    /* The runtime writes the body of an unsafe accessor. */
-    if (!has_body && !elsewhere)
-        elsewhere = !token_is_nil(
-            lookup_attribute(checker->lookup, method, "System.Runtime.CompilerServices", "UnsafeAccessorAttribute"));
-    require(checker, has_body != elsewhere, RULE_METHOD_BODY, method,
-            has_body ? "an abstract, imported, runtime or internalcall method has IL" : "it has no IL");
-    require(checker,
-            (code_type == CODE_IL || code_type == CODE_RUNTIME) &&
-                implies(code & CODE_UNMANAGED, flags & METHOD_PINVOKE),
-            RULE_METHOD_BODY, method, "its code is not IL");
-    struct bytes name = image_string(checker->image, method, METHOD_DEF_NAME);
-    if (code_type == CODE_RUNTIME && !(code & CODE_INTERNAL_CALL) && !is_gap(name))
-        require(checker,
-                owner->category == CATEGORY_DELEGATE && !(flags & (METHOD_STATIC | METHOD_ABSTRACT)) &&
-                    checker_signature(checker, method)->root->number == 0 && is_delegate_method(name),
-                RULE_METHOD_BODY, method, "the runtime implements only the methods of delegates");
-}
-
-static void check_constructor(struct checker *checker, struct token method, const struct type_facts *owner)
-{
-    struct bytes name = image_string(checker->image, method, METHOD_DEF_NAME);
-    uint32_t flags = checker_cell(checker, method, METHOD_DEF_FLAGS);
-    const struct signature_node *root = checker_signature(checker, method)->root;
-    bool of_type = bytes_are(name, ".cctor");
-    if (!of_type && !bytes_are(name, ".ctor")) {
-        require(checker, !(flags & METHOD_RUNTIME_SPECIAL_NAME) || is_gap(name), RULE_CONSTRUCTOR, method,
-                "only a constructor is rtspecialname");
-        return;
-    }
-    require(checker,
-            (flags & (METHOD_RUNTIME_SPECIAL_NAME | METHOD_VIRTUAL | METHOD_PINVOKE | METHOD_STATIC)) ==
-                    (METHOD_RUNTIME_SPECIAL_NAME | (of_type ? METHOD_STATIC : 0U)) &&
-                root->child->element == ELEMENT_VOID && root->number == 0 &&
-                (of_type ? root->convention == CONVENTION_DEFAULT && root->child_count == 1
-                         : owner->category != CATEGORY_INTERFACE),
-            RULE_CONSTRUCTOR, method, NULL);
-}
-
-static void check_method(struct checker *checker, struct token method)
-{
-    const struct type_facts *owner = checker_facts(checker, lookup_owner(checker->lookup, method));
-    check_method_flags(checker, method, owner);
-    check_method_signature(checker, method, owner);
-    check_implementation(checker, method, owner);
-    check_constructor(checker, method, owner);
-}
-
-static void check_import(struct checker *checker, struct token row)
-{
-    struct token method = checker_ref(checker, row, IMPL_MAP_MEMBER);
-    uint32_t flags = checker_cell(checker, row, IMPL_MAP_FLAGS);
-    require(checker,
-            token_table(method) == TABLE_METHOD_DEF &&
-                (checker_cell(checker, method, METHOD_DEF_FLAGS) & (METHOD_STATIC | METHOD_VIRTUAL)) == METHOD_STATIC &&
-                variables_within(variables_of(checker, method), (struct variables){0}),
-            RULE_PLATFORM_INVOKE, row, "it imports a static method that is neither virtual nor generic");
-    require(checker,
-            (flags & IMPORT_CONVENTION_MASK) <= IMPORT_CONVENTION_LAST &&
-                (flags & IMPORT_BEST_FIT_MASK) != IMPORT_BEST_FIT_MASK &&
-                (flags & IMPORT_THROW_MASK) != IMPORT_THROW_MASK,
-            RULE_PLATFORM_INVOKE, row, "Flags");
 }
 
 /* A call site repeats the name and the fixed part of the signature of the vararg method that it calls. */
@@ -266,6 +133,16 @@ static bool is_call_site_of(struct checker *checker, const struct operand_facts 
            site->signature->convention == target->signature->convention && bytes_equal(site->name, target->name);
 }
 
+static bool has_modifiers(struct checker *checker, struct token row)
+{
+    const struct signature_node *root = checker_signature(checker, row)->root;
+    if (checker_spend(checker, root->child_count, row))
+        SIGNATURE_EACH_CHILD (child, root)
+            if (signature_unmodified(child) != child)
+                return true;
+    return false;
+}
+
 static void check_member_ref(struct checker *checker, struct token row)
 {
     struct token parent = checker_ref(checker, row, MEMBER_REF_CLASS);
@@ -274,8 +151,8 @@ static void check_member_ref(struct checker *checker, struct token row)
         require(checker, is_call_site_of(checker, member, parent), RULE_MEMBER_REF_PARENT, row,
                 "it is no call site of that vararg method");
     } else if (operand_is_array(member)) {
-        require(checker, member->signature->convention == CONVENTION_HAS_THIS, RULE_MEMBER_REF_PARENT, row,
-                "an array has only plain instance methods");
+        require(checker, member->signature->convention == CONVENTION_HAS_THIS && !has_modifiers(checker, row),
+                RULE_MEMBER_REF_PARENT, row, "an array has only plain instance methods");
     } else if (convention_kind(member->signature) != CONVENTION_VARARG) {
         uint32_t arity = member->type_arguments.count;
         if (token_table(parent) == TABLE_TYPE_DEF || token_table(parent) == TABLE_TYPE_REF)
@@ -374,8 +251,6 @@ void check_members(struct checker *checker)
     checker_each(checker, TABLE_FIELD, check_field);
     checker_each(checker, TABLE_FIELD_LAYOUT, check_field_offset);
     checker_each(checker, TABLE_FIELD_RVA, check_field_data);
-    checker_each(checker, TABLE_METHOD_DEF, check_method);
-    checker_each(checker, TABLE_IMPL_MAP, check_import);
     checker_each(checker, TABLE_MEMBER_REF, check_member_ref);
     checker_each(checker, TABLE_METHOD_SPEC, check_method_spec);
     checker_each(checker, TABLE_METHOD_IMPL, check_override);

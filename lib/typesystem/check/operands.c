@@ -198,3 +198,17 @@ bool require_closed(struct checker *checker, struct token user, int32_t offset, 
     checker_break(checker, operand->open ? RULE_OPEN_GENERIC : RULE_BAD_VARIABLE, user, offset, NULL);
     return false;
 }
+
+bool awaited_type(struct checker *checker, struct token method, struct value *result)
+{
+    const struct signature_node *node = signature_unmodified(checker_signature(checker, method)->root->child);
+    bool yields = node->element == ELEMENT_GENERIC_INSTANCE;
+    struct token type = yields ? node->child->token : node->token;
+    bool is_task =
+        lookup_type_is(checker->lookup, type, "System.Threading.Tasks", yields ? "Task`1" : "Task") ||
+        lookup_type_is(checker->lookup, type, "System.Threading.Tasks", yields ? "ValueTask`1" : "ValueTask");
+    if (is_task && checker_spend(checker, node->end - node->start, method))
+        *result = yields ? value_of(checker, node->child->sibling, &(struct substitution){0})
+                         : value_of_builtin(ELEMENT_VOID);
+    return is_task;
+}

@@ -54,6 +54,9 @@ const struct operand_facts *operand_of(struct checker *checker, struct token tok
 bool require_closed(struct checker *checker, struct token user, int32_t offset, const struct operand_facts *operand,
                     struct variables available);
 
+/* Whether a MethodDef returns a Task or a ValueTask; `result` is then what that yields, which may be void. */
+bool awaited_type(struct checker *checker, struct token method, struct value *result);
+
 struct value value_of_builtin(enum element element);
 
 static inline bool operand_is_field(const struct operand_facts *operand)

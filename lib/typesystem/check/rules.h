@@ -43,6 +43,7 @@
     RULE(FIELD_OFFSET, "field-offset", "II.22.16", "a field with an offset is static or not in an explicit layout") \
     RULE(FIELD_DATA, "field-data", "II.22.18", "a field's initial data lies outside the image or has an unfit type") \
     RULE(METHOD_BODY, "method-body", "II.22.26", "a method lacks the body that its flags call for, or has one too many") \
+    RULE(RUNTIME_ATTRIBUTE, "runtime-attribute", "runtime", "a method does not suit an attribute that the runtime acts on") \
     RULE(CONSTRUCTOR, "constructor", "II.10.5", "a constructor has the wrong flags or signature") \
     RULE(PARAMETER_SEQUENCE, "parameter-sequence", "II.22.33", "a Param row is out of order or past the signature") \
     RULE(MEMBER_REF_PARENT, "member-ref-parent", "II.22.25", "a MemberRef's parent cannot have such a member") \
@@ -52,9 +53,11 @@
     RULE(CONSTANT, "constant", "II.22.9", "a constant's type is unknown or its value has the wrong size") \
     RULE(ATTRIBUTE_CONSTRUCTOR, "attribute-constructor", "II.22.10", "an attribute names no constructor that an attribute can have") \
     RULE(ATTRIBUTE_VALUE, "attribute-value", "II.23.3", "an attribute's blob does not match its constructor") \
-    RULE(MARSHALLING, "marshalling", "II.23.4", "a marshalling descriptor is malformed") \
+    RULE(ATTRIBUTE_MEMBER, "attribute-member", "II.22.10", "a named argument is no field or property of its attribute") \
+    RULE(MARSHALLING, "marshalling", "II.23.4", "a marshalling descriptor is malformed or does not suit its type") \
     RULE(SECURITY, "security", "II.22.11", "a security action is unknown or its permission set is malformed") \
     RULE(ASSEMBLY_IDENTITY, "assembly-identity", "II.22.2", "an assembly's name, culture, key or hash algorithm is malformed") \
+    RULE(ASSEMBLY_VERSION, "assembly-version", "II.6.2.1", "a referenced assembly is older than the reference, or of another culture") \
     RULE(FILE_NAME, "file-name", "II.22.19", "a file's name is a path") \
     RULE(EXPORTED_TYPE, "exported-type", "II.22.14", "an exported type's flags, name or place do not suit its implementation") \
     RULE(RESOURCE, "resource", "II.22.24", "a resource has no visibility or lies outside its file") \
@@ -69,6 +72,7 @@
     RULE(VARIABLE_INDEX, "variable-index", "III.3.38", "an instruction names an argument or a local that is not there") \
     RULE(BRANCH_TARGET, "branch-target", "III.1.7.2", "a branch does not lead to the start of an instruction") \
     RULE(PREFIX, "prefix", "III.2", "a prefix is repeated, has a bad operand or precedes the wrong instruction") \
+    RULE(STATIC_CALL, "static-call", "III.2.1", "a static virtual method is called on a type that lacks its interface") \
     RULE(FALLS_OFF, "falls-off", "III.1.7.1", "control runs past the end of the code") \
     RULE(CLAUSE_RANGE, "clause-range", "II.25.4.6", "an exception clause has an unknown kind or does not cover whole instructions") \
     RULE(CLAUSE_NESTING, "clause-nesting", "I.12.4.2.7", "exception blocks overlap, are out of order or are apart from their handlers") \

@@ -16,6 +16,7 @@ struct machine {
     VECTOR(struct value) stack;
     struct meeting *meetings; /* by index */
     VECTOR(const struct instruction *) waiting;
+    struct value result; /* what `ret` takes */
     bool failed;
 };
 
@@ -203,8 +204,8 @@ static void step_other(struct machine *machine)
         push_kinds(machine, pop_kinds(machine, machine->at->opcode == OP_NEG ? STACK_NUMBER : STACK_INTEGER));
         break;
     case OP_RET:
-        if (code->self->values.items[0].kinds != 0)
-            pop_as(machine, code->self->values.items[0]);
+        if (machine->result.kinds != 0)
+            pop_as(machine, machine->result);
         __attribute__((fallthrough));
     case OP_JMP:
         need_empty(machine);
@@ -336,6 +337,10 @@ bool check_stack(struct code *code)
 {
     struct machine machine = {.code = code,
                               .meetings = ARENA_ARRAY(code->arena, struct meeting, code->instructions.count)};
+    machine.result = code->self->values.items[0];
+    /* An async method returns what its task yields, and the runtime makes the task. */
+    if (checker_cell(code->checker, code->method, METHOD_DEF_IMPL_FLAGS) & CODE_ASYNC)
+        awaited_type(code->checker, code->method, &machine.result);
     VECTOR_EACH (instruction, code->instructions)
         for (uint32_t index = 0; index < instruction->target_count; index++)
             machine.meetings[code_index(code, code_target(code, instruction, index))].is_target = true;

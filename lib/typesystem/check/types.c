@@ -15,6 +15,12 @@ static void check_module_type(struct checker *checker, struct token type, const 
             RULE_MODULE_TYPE, type, NULL);
 }
 
+/* A TypeSpec stands for a base or an interface only to instantiate it. */
+static bool is_plain_or_instance(struct token token, const struct operand_facts *type)
+{
+    return token_table(token) != TABLE_TYPE_SPEC || type->type_arguments.count != 0;
+}
+
 static void check_base(struct checker *checker, struct token type, const struct type_facts *facts)
 {
     struct token token = checker_ref(checker, type, TYPE_DEF_EXTENDS);
@@ -25,12 +31,17 @@ static void check_base(struct checker *checker, struct token type, const struct 
     }
     const struct operand_facts *base = operand_of(checker, token);
     if (!require_closed(checker, type, -1, base, variables_of(checker, type)) ||
-        !require(checker, !is_root && operand_is_named(base) && !is_module_type(token), RULE_BAD_BASE, type, NULL))
+        !require(checker, !is_root && is_plain_or_instance(token, base) && !is_module_type(token), RULE_BAD_BASE, type,
+                 NULL))
         return;
+    require(checker,
+            !lookup_type_is(checker->lookup, token, "System", "Delegate") ||
+                lookup_type_is(checker->lookup, type, "System", "MulticastDelegate"),
+            RULE_BAD_BASE, type, "a delegate extends System.MulticastDelegate");
     require(checker, base->head->category != CATEGORY_INTERFACE, RULE_INTERFACE_BASE, type, NULL);
     require(checker,
             (base->head->flags & TYPE_SEALED) == 0 && (base->type.kinds & STACK_OBJECT) &&
-                base->element != ELEMENT_STRING,
+                base->element != ELEMENT_STRING && !lookup_type_is(checker->lookup, token, "System", "Array"),
             RULE_SEALED_BASE, type, NULL);
 }
 
@@ -88,6 +99,9 @@ static void check_enum(struct checker *checker, struct token type, const struct 
                 lookup_properties(lookup, type).count == 0 && lookup_events(lookup, type).count == 0 &&
                 !checker_has_child(checker, TABLE_INTERFACE_IMPL, type),
             RULE_BAD_ENUM, type, NULL);
+    struct token enclosing = lookup_enclosing(lookup, type);
+    require(checker, facts->arity <= (token_is_nil(enclosing) ? 0 : checker_facts(checker, enclosing)->arity),
+            RULE_BAD_ENUM, type, "it has generic parameters of its own");
 }
 
 /* II.14.6. */
@@ -148,11 +162,12 @@ static void check_type_ref(struct checker *checker, struct token type)
 
 static void check_interface(struct checker *checker, struct token row)
 {
-    const struct operand_facts *interface = operand_of(checker, checker_ref(checker, row, INTERFACE_IMPL_INTERFACE));
+    struct token token = checker_ref(checker, row, INTERFACE_IMPL_INTERFACE);
+    const struct operand_facts *interface = operand_of(checker, token);
     enum category category = interface->head->category;
     require_closed(checker, row, -1, interface, variables_of(checker, checker_ref(checker, row, INTERFACE_IMPL_CLASS)));
     require(checker,
-            interface->head->identity != 0 && (interface->type.kinds & STACK_OBJECT) &&
+            is_plain_or_instance(token, interface) && (interface->type.kinds & STACK_OBJECT) &&
                 (category == CATEGORY_INTERFACE || category == CATEGORY_UNKNOWN),
             RULE_NOT_AN_INTERFACE, row, NULL);
 }
