@@ -41,6 +41,7 @@ struct campaign {
     VECTOR(struct engine_part) engines;
     double minimize_seconds, next_look;
     GHashTable *claimed; /* the rank at which a finding was taken for minimizing, plus 1, by id */
+    struct patience patience;
     atomic_uint working;
 };
 
@@ -297,8 +298,11 @@ static bool run_threads(struct campaign *campaign, const struct parents *parents
     campaign->working = options->jobs;
     for (struct thread *thread = threads; thread < threads + options->jobs; thread++) {
         thread->campaign = campaign;
-        thread->worker =
-            (struct worker){.options = options, .parents = parents, .corpus = corpus, .rng = {rng_next(&seeds)}};
+        thread->worker = (struct worker){.options = options,
+                                         .parents = parents,
+                                         .corpus = corpus,
+                                         .patience = &campaign->patience,
+                                         .rng = {rng_next(&seeds)}};
         thread->handle = g_thread_new("worker", work, thread);
     }
     bool fine = supervise(campaign, threads, error);
@@ -320,6 +324,8 @@ bool campaign_run(const struct campaign_options *options, bool *idle, GError **e
         return false;
     g_mutex_init(&campaign.mutex);
     campaign.claimed = g_hash_table_new(g_str_hash, g_str_equal);
+    g_mutex_init(&campaign.patience.mutex);
+    campaign.patience.tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     parents_carve(options->parents, options->seed, options->seconds * carving_share);
     plan(&campaign, options->parents, corpus);
     bool fine = run_threads(&campaign, options->parents, corpus, error);
@@ -327,6 +333,8 @@ bool campaign_run(const struct campaign_options *options, bool *idle, GError **e
     VECTOR_EACH (part, campaign.reals)
         lane_close(part->lane);
     g_hash_table_unref(campaign.claimed);
+    g_hash_table_unref(campaign.patience.tried);
+    g_mutex_clear(&campaign.patience.mutex);
     g_mutex_clear(&campaign.mutex);
     arena_release(&campaign.arena);
     corpus_close(corpus);

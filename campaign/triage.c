@@ -3,6 +3,8 @@
 #include "minimizer/archive.h"
 #include "reports/report_json.h"
 
+static const double confirming_share = 0.05, confirming_seconds = 20;
+
 /* Asking CoreCLR costs a run, so a known failure is looked at again only ever more rarely. */
 static bool is_worth_asking(uint64_t sightings)
 {
@@ -19,12 +21,18 @@ static bool repeats(struct worker *worker, const struct subject *subject, const 
     return outcome_repeats(&again, outcome);
 }
 
-/* A hang that ends when given more time is no failure, and trying each again would cost most of a campaign. */
-static bool was_set_aside(struct worker *worker, const char *id, const struct outcome *outcome)
+/* Confirming a hang or runaway memory takes the full limits, which is the time of a thousand other runs. Each is tried
+ * once, and only as far as a small share of the campaign's time goes. */
+static bool can_confirm(struct worker *worker, const struct finding *finding, enum rank rank)
 {
-    g_autofree char *path = store_path(worker->options->store, "unsteady/%s.case", id);
-    return (outcome->verdict == VERDICT_HANG || outcome->verdict == VERDICT_OUT_OF_MEMORY) &&
-           g_file_test(path, G_FILE_TEST_EXISTS);
+    if (finding->verdict != VERDICT_HANG && finding->verdict != VERDICT_OUT_OF_MEMORY)
+        return true;
+    const struct campaign_options *options = worker->options;
+    g_autofree char *attempt = g_strdup_printf("%s %d", finding->id, rank);
+    LOCKED(&worker->patience->mutex);
+    double needed = (g_hash_table_size(worker->patience->tried) + 1) * confirming_seconds;
+    return needed <= confirming_share * options->seconds * options->jobs &&
+           g_hash_table_add(worker->patience->tried, g_steal_pointer(&attempt));
 }
 
 uint64_t triage_failure(struct worker *worker, const struct subject *subject, const struct test_case *test_case,
@@ -43,8 +51,8 @@ uint64_t triage_failure(struct worker *worker, const struct subject *subject, co
                                              };
     bool is_known = store_sight(store, seen.id, &known);
     enum rank to_beat = is_known ? standing_rank(&known.standing) : RANK_MALFORMED + 1;
-    if (to_beat == RANK_VALID || (!is_known && was_set_aside(worker, seen.id, outcome)))
-        return is_known ? known.sightings : 0;
+    if (to_beat == RANK_VALID)
+        return known.sightings;
 
     struct check_report report = references_check(subject->references, &arena, test_case);
     seen.standing = standing_of(&report, ACCEPTANCE_UNKNOWN, case_rows(test_case), outcome->signature);
@@ -53,7 +61,8 @@ uint64_t triage_failure(struct worker *worker, const struct subject *subject, co
     if (standing_rank(&seen.standing) >= to_beat)
         return known.sightings;
 
-    if (repeats(worker, subject, test_case, outcome, true)) {
+    if (can_confirm(worker, &seen, standing_rank(&seen.standing)) &&
+        repeats(worker, subject, test_case, outcome, true)) {
         store_offer(store, &seen, test_case, &worker->error);
     } else if (!is_known) {
         if (!runners_cancelled())

@@ -8,10 +8,17 @@
 
 #include <stdatomic.h>
 
+/* The hangs that were given the full time, shared by all workers. */
+struct patience {
+    GMutex mutex;
+    GHashTable *tried;
+};
+
 struct worker {
     const struct campaign_options *options;
     const struct parents *parents;
     struct corpus *corpus;
+    struct patience *patience;
     struct crew *crew;
     struct rng rng;
     atomic_uint_fast64_t real_runs, model_runs;

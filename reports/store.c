@@ -196,8 +196,8 @@ bool store_update(struct store *store, const struct finding *before, struct stan
 
 bool store_set_aside(struct store *store, const char *id, const struct test_case *test_case, GError **error)
 {
-    g_autofree char *folder = store_path(store, "unsteady");
-    return folder_create(folder, error) && write_case(store, "unsteady", id, test_case, error);
+    g_autofree char *folder = store_path(store, "unconfirmed");
+    return folder_create(folder, error) && write_case(store, "unconfirmed", id, test_case, error);
 }
 
 static GArray *sorted_findings(const struct store *store)

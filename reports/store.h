@@ -31,7 +31,7 @@ GBytes *store_load_case(const struct store *store, struct arena *arena, const ch
 bool store_update(struct store *store, const struct finding *before, struct standing standing,
                   const struct test_case *test_case, bool archived, GError **error);
 
-/* Keeps one case for a failure that did not show a second time. */
+/* Keeps one case for a failure that a second run has not confirmed. */
 bool store_set_aside(struct store *store, const char *id, const struct test_case *test_case, GError **error);
 
 /* A copy of the findings, best first. Its strings last as long as the store. */
