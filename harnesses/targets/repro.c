@@ -136,6 +136,14 @@ static void add_folders(struct buffer *out, const struct target *target)
     buffer_text(out, "\n");
 }
 
+static void add_renaming(struct buffer *out, const char *name)
+{
+    const char *seen = script_file_name(out->arena, name);
+    if (strcmp(seen, name) != 0)
+        buffer_format(out, "mv \"$work\"/case/%s \"$work\"/case/%s\n", script_quote(out->arena, name),
+                      script_quote(out->arena, seen));
+}
+
 /* A harness reads the whole case from one file. */
 static void add_footer(struct buffer *out, const struct test_case *test_case)
 {
@@ -237,11 +245,14 @@ char *target_repro_script(const struct target *target, const char *const *knobs,
                   watch_function);
     if (target->definition->model)
         add_footer(&out, test_case);
+    add_renaming(&out, test_case->assembly.name);
+    VECTOR_EACH (reference, test_case->references)
+        add_renaming(&out, reference->name);
     if (target->command == NULL) {
         add_stages(&out, target, knobs, test_case);
     } else {
-        const char *assembly =
-            arena_format(&arena, "\"$work\"/case/%s", script_quote(&arena, test_case->assembly.name));
+        const char *assembly = arena_format(&arena, "\"$work\"/case/%s",
+                                            script_quote(&arena, script_file_name(&arena, test_case->assembly.name)));
         buffer_format(&out, "# Paths outside the working folder have lost their folders.\nwatch %s\n",
                       user_command(&arena, target, assembly));
     }

@@ -95,7 +95,7 @@ static bool write_file(struct arena *arena, const char *folder, struct case_file
 {
     if (!case_name_is_safe(bytes_of(file.name)))
         return kit_fail(error, "a file of the case has an unsafe name");
-    return g_file_set_contents_full(arena_format(arena, "%s/case/%s", folder, file.name),
+    return g_file_set_contents_full(arena_format(arena, "%s/case/%s", folder, script_file_name(arena, file.name)),
                                     file.contents.size == 0 ? "" : (const char *)file.contents.data,
                                     (gssize)file.contents.size, G_FILE_SET_CONTENTS_NONE, 0644, error);
 }
@@ -128,8 +128,8 @@ static struct outcome judge(struct runner *runner, const struct job *job, const 
 
 static struct outcome run_command(struct runner *runner, const struct job *job)
 {
-    const char *path =
-        arena_format(job->arena, "%s/case/%s", scratch_path(runner->scratch), job->test_case->assembly.name);
+    const char *path = arena_format(job->arena, "%s/case/%s", scratch_path(runner->scratch),
+                                    script_file_name(job->arena, job->test_case->assembly.name));
     VECTOR(const char *) argv = {0};
     for (const char **word = runner->target->command; *word != NULL; word++) {
         g_autoptr(GString) text = g_string_new(*word);
@@ -204,8 +204,10 @@ static struct outcome run_resident(struct runner *runner, const struct job *job)
     struct process_result result = {.ending = PROCESS_EXITED};
     if (start_resident(runner, job)) {
         runner->resident_cases++;
-        result = sandbox_ask(runner->resident, job->arena,
-                             arena_format(job->arena, "case/%s\n", job->test_case->assembly.name), job->limits);
+        result = sandbox_ask(
+            runner->resident, job->arena,
+            arena_format(job->arena, "case/%s\n", script_file_name(job->arena, job->test_case->assembly.name)),
+            job->limits);
     }
     if (result.ending == PROCESS_ANSWERED) {
         struct outcome outcome = judge(runner, job, &result, NULL);

@@ -47,6 +47,14 @@ const char *script_settings(struct arena *arena, const struct target *target, co
     return buffer_string(&out);
 }
 
+const char *script_file_name(struct arena *arena, const char *name)
+{
+    char *copy = arena_string(arena, bytes_of(name));
+    for (char *at = strrchr(copy, '.'); at != NULL && *at != '\0'; at++)
+        *at = g_ascii_tolower(*at);
+    return copy;
+}
+
 /* The assembly's own name where that is plain text, or else nothing. */
 static const char *simple_name(struct arena *arena, const struct image *image)
 {
@@ -61,7 +69,8 @@ const char *script_case(struct arena *arena, const struct target *target, const 
     struct image image;
     bool readable = image_open(&image, test_case->assembly.contents, NULL);
     struct buffer out = {.arena = arena};
-    buffer_format(&out, "ASSEMBLY=%s NAME=%s LIBRARY=%s\n", script_quote(arena, test_case->assembly.name),
+    buffer_format(&out, "ASSEMBLY=%s NAME=%s LIBRARY=%s\n",
+                  script_quote(arena, script_file_name(arena, test_case->assembly.name)),
                   script_quote(arena, simple_name(arena, readable ? &image : NULL)),
                   readable && image.pe.header.entry_point.value != 0 ? "" : "yes");
     const char *flag = target->definition->reference_flag;
@@ -70,7 +79,7 @@ const char *script_case(struct arena *arena, const struct target *target, const 
     buffer_text(&out, "set --");
     VECTOR_EACH (reference, test_case->references)
         buffer_format(&out, "%s%s %s", flag == NULL ? "" : " ", flag == NULL ? "" : flag,
-                      script_quote(arena, arena_format(arena, "case/%s", reference->name)));
+                      script_quote(arena, arena_format(arena, "case/%s", script_file_name(arena, reference->name))));
     buffer_text(&out, "\n");
     return buffer_string(&out);
 }

@@ -17,6 +17,9 @@ const char *script_setup(struct arena *arena, const struct target *target);
 /* Sets the variables of the knobs and exports the environment. */
 const char *script_settings(struct arena *arena, const struct target *target, const char *const *knobs);
 
+/* The name under which a target sees a file. Compilers know only extensions in lower case. */
+const char *script_file_name(struct arena *arena, const char *name);
+
 /* Sets ASSEMBLY, NAME, LIBRARY and the positional parameters. */
 const char *script_case(struct arena *arena, const struct target *target, const struct test_case *test_case);
 

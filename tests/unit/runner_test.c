@@ -74,7 +74,7 @@ static void *count_right_outcomes(void *target)
     struct runner *runner = runner_open(target);
     runner_run(runner, &arena, (struct run_options){0}, cases, CASES, outcomes);
     runner_close(runner);
-    size_t right = g_str_has_prefix(outcomes[0].signature, "SIGILL in ");
+    size_t right = g_str_has_prefix(outcomes[0].signature, "SIGILL in ") ? 1 : 0;
     for (size_t index = 1; index < CASES; index++)
         right += strcmp(outcomes[index].signature, arena_format(&arena, "exit status %zu", index)) == 0;
     return GSIZE_TO_POINTER(right);
