@@ -46,7 +46,8 @@ static const char watch_function[] =
 /* A path outside the working folder keeps only its last part. */
 static const char *public_word(struct arena *arena, const struct target *target, const char *word)
 {
-    static const char system_or_variable[] = "(?<![\\w.~}/])(?:~|(?!/(?:usr|bin|dev)/))(?:/[^/:;,'\"\\n]+?)+/(?=[^/])";
+    static const char system_or_variable[] =
+        "(?<![\\w.~}/])(?:~|(?!/(?:usr|bin|dev)/))(?:/(?:(?! [/-])[^/:;,@'\"\\n])+)+/(?=[^/])";
     g_autoptr(GRegex) folders = g_regex_new(system_or_variable, G_REGEX_RAW, 0, NULL);
     g_autofree char *shortened = g_regex_replace_literal(folders, scrub(arena, target, NULL, word), -1, 0, "", 0, NULL);
     return arena_string(arena, bytes_of(shortened == NULL ? "" : shortened));

@@ -33,7 +33,6 @@ passes() {
 test_crossgen2() {
     needs crossgen2
     passes crossgen2
-    passes gc=server optimize=off platform=linux-arm64 bubble=on crossgen2
     reproduces stray-variable '^crash.IndexOutOfRangeException in Internal\.TypeSystem\.\w+\.InstantiateSignature$' crossgen2
     reproduces own-base '^crash.stack overflow in .*Internal\.TypeSystem\.TypeDesc\.InitializeRuntimeInterfaces' crossgen2
 }
@@ -94,14 +93,39 @@ rejected InvalidProgramException rejected TypeLoadException ok rejected InvalidP
 
 test_the_model_targets() {
     local target
-    for target in tables dispatch race; do
+    for target in dispatch race tables; do
         needs "$target"
-        expect 0 "$run" --repro "$target" "$target" "$seeds/classes.dll"
+        expect 0 "$run" "$target" "$seeds/classes.dll"
         contains out '^ok'
     done
-    # The script was made from a run that passed, so that is what it finds again.
-    HARNESSES=$root/build/harnesses expect 1 sh tables/repro.sh
-    expect 125 sh tables/repro.sh
+}
+
+test_a_harness_gets_the_whole_case_from_the_runner_and_from_the_script() {
+    mkdir fake
+    cat >fake/race-libfuzzer <<'END'
+#!/bin/sh
+[ "$2" = case/control.dll ] || { echo "oracle: $(cksum <"$2" | tr 0-9 a-j)"; exit 77; }
+END
+    chmod +x fake/race-libfuzzer
+    printf '[target]\nbase = race\n[folders]\nHARNESSES = fake\n' >own.ini
+    "$make_case" with-schedule case.dll
+    expect 0 "$run" --repro repro own.ini case.dll
+    contains out "^crash.oracle: $(cksum <case.dll | tr 0-9 a-j)"
+    HARNESSES=fake expect 1 sh repro/repro.sh
+}
+
+# Each value is tried once. ILC's whole programs take too long for that.
+test_every_knob_value_passes() {
+    local target setting quick
+    for target in coreclr crossgen2 ilc mono-aot mono-wasm; do
+        needs "$target"
+        quick=()
+        [[ $target != ilc ]] || quick=(mode=multifile)
+        for setting in $("$kit" targets --json "$target" | jq -r '.knobs | to_entries[] | .key + "=" + .value[1:][]'); do
+            expect 0 "$run" "${quick[@]}" "$setting" "$target" "$seeds/arithmetic.dll"
+            contains out '^ok'
+        done
+    done
 }
 
 test_the_listing() {

@@ -67,5 +67,10 @@ int main(int argc, char **argv)
     struct module *module = module_read(&arena, control_case(&arena).assembly.contents, NULL);
     /* The file's name names the type, so that tests can vary it. */
     struct row *type = add_type(module, argv[2], module_core_type(module, "System", "Object"));
-    return add_fault(module, argv[1], type) && file_replace(argv[2], module_write(&arena, module), NULL) ? 0 : 2;
+    bool scheduled = strcmp(argv[1], "with-schedule") == 0;
+    if (!scheduled && !add_fault(module, argv[1], type))
+        return 2;
+    struct test_case test_case = {.assembly = {CASE_DEFAULT_NAME, module_write(&arena, module)},
+                                  .schedule = scheduled ? BYTES("\0'%s\\\xFF and more than a line of it") : BYTES("")};
+    return file_replace(argv[2], case_encode(&arena, &test_case), NULL) ? 0 : 2;
 }
