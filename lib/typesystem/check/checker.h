@@ -29,6 +29,7 @@ struct type_facts {
     enum element builtin;    /* its short form in a signature, or 0 */
     enum element underlying; /* of an enum, or 0 */
     bool byref_like;
+    bool is_array;     /* System.Array */
     uint32_t identity; /* a hash of its name; never 0 */
 };
 

@@ -74,6 +74,7 @@ static bool check_pe_header(struct checker *checker, const struct pe *pe)
          RULE_PE_HEADER, "Characteristics");
     need(checker, header->image_base % 0x10000 == 0, RULE_PE_HEADER, "ImageBase");
     need(checker, header->subsystem == 2 || header->subsystem == 3, RULE_PE_HEADER, "Subsystem");
+    need(checker, load_u32(file + pe->optional_offset + 52) == 0, RULE_PE_HEADER, "Win32VersionValue");
     need(checker, commits_fit(pe), RULE_PE_HEADER, "more is committed than reserved");
     need(checker, load_u32(file + pe->directories_offset - 4) == PE_DIRECTORY_COUNT, RULE_PE_HEADER,
          "NumberOfRvaAndSizes");

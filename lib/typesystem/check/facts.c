@@ -93,6 +93,7 @@ static void learn(struct checker *checker, struct token type, struct definition 
     struct type_facts *facts = &checker->facts[token_table(type)][token_row(type)];
     facts->definition = definition;
     facts->builtin = builtin_named(space, name);
+    facts->is_array = bytes_are(name, "Array") && bytes_are(space, "System");
     facts->identity = name_identity(space, name);
     if (definition.lookup != NULL)
         learn_definition(checker, facts, type);

@@ -17,7 +17,7 @@ enum {
 
 // clang-format off
 const struct effect fixed_effects[OPCODE_LIMIT] = {
-    [OP_LDNULL] = {{0}, OBJECT}, [OP_LDSTR] = {{0}, OBJECT},
+    [OP_LDNULL] = {{0}, OBJECT},
     [OP_LDC_I4_M1 ... OP_LDC_I4] = {{0}, I4}, [OP_LDC_I8] = {{0}, I8}, [OP_LDC_R4 ... OP_LDC_R8] = {{0}, FLOAT},
     [OP_POP] = {{STACK_ANY}, 0},
     [OP_BRFALSE_S ... OP_BRTRUE_S] = {{TRUTH}, 0}, [OP_BRFALSE ... OP_BRTRUE] = {{TRUTH}, 0},
@@ -40,17 +40,33 @@ const struct effect fixed_effects[OPCODE_LIMIT] = {
     [OP_CONV_OVF_I_UN ... OP_CONV_OVF_U_UN] = {{WIDENS}, NATIVE},
     [OP_CONV_R4 ... OP_CONV_R8] = {{NUMBER}, FLOAT}, [OP_CONV_R_UN] = {{NUMBER}, FLOAT}, [OP_CKFINITE] = {{FLOAT}, FLOAT},
 
-    [OP_NEWARR] = {{INDEX}, OBJECT}, [OP_LDLEN] = {{OBJECT}, NATIVE}, [OP_LDELEMA] = {{OBJECT, INDEX}, BYREF},
-    [OP_LDELEM_I1 ... OP_LDELEM_U4] = {{OBJECT, INDEX}, I4}, [OP_LDELEM_I8] = {{OBJECT, INDEX}, I8},
-    [OP_LDELEM_I] = {{OBJECT, INDEX}, NATIVE}, [OP_LDELEM_R4 ... OP_LDELEM_R8] = {{OBJECT, INDEX}, FLOAT},
-    [OP_LDELEM_REF] = {{OBJECT, INDEX}, OBJECT},
-    [OP_STELEM_I ... OP_STELEM_I4] = {{OBJECT, INDEX, INDEX}, 0}, [OP_STELEM_I8] = {{OBJECT, INDEX, I8}, 0},
-    [OP_STELEM_R4 ... OP_STELEM_R8] = {{OBJECT, INDEX, FLOAT}, 0}, [OP_STELEM_REF] = {{OBJECT, INDEX, OBJECT}, 0},
-
     [OP_CASTCLASS ... OP_ISINST] = {{OBJECT}, OBJECT}, [OP_UNBOX] = {{OBJECT}, BYREF}, [OP_SIZEOF] = {{0}, I4},
     [OP_LDFTN] = {{0}, NATIVE}, [OP_LDVIRTFTN] = {{OBJECT}, NATIVE},
 };
 // clang-format on
+
+unsigned element_kinds(enum opcode opcode)
+{
+    switch (opcode) {
+    case OP_LDELEM_I1 ... OP_LDELEM_U4:
+    case OP_STELEM_I1 ... OP_STELEM_I4:
+        return I4;
+    case OP_LDELEM_I8:
+    case OP_STELEM_I8:
+        return I8;
+    case OP_LDELEM_I:
+    case OP_STELEM_I:
+        return NATIVE;
+    case OP_LDELEM_R4 ... OP_LDELEM_R8:
+    case OP_STELEM_R4 ... OP_STELEM_R8:
+        return FLOAT;
+    case OP_LDELEM_REF:
+    case OP_STELEM_REF:
+        return OBJECT;
+    default:
+        return STACK_ANY;
+    }
+}
 
 enum family {
     FAMILY_NONE,
@@ -137,9 +153,9 @@ bool value_fits(struct value value, struct value wanted)
 struct value value_merge(struct value known, struct value arriving)
 {
     if (common_kinds(known, arriving) != 0)
-        return known;
+        return (struct value){known.kinds, known.identity, known.unfit & arriving.unfit};
     /* The runtime widens here, and compilers count on it. */
     if (either_way(known.kinds, arriving.kinds, NATIVE, BYREF))
-        return (struct value){BYREF, 0};
-    return (struct value){either_way(known.kinds, arriving.kinds, NATIVE, I4) ? NATIVE : 0, 0};
+        return (struct value){BYREF, 0, 0};
+    return (struct value){either_way(known.kinds, arriving.kinds, NATIVE, I4) ? NATIVE : 0, 0, 0};
 }

@@ -19,6 +19,9 @@ struct effect {
 /* All zeros for an opcode whose effect depends on its operand or on what it pops. */
 extern const struct effect fixed_effects[OPCODE_LIMIT];
 
+/* The kind of element that a form of `ldelem` or `stelem` names; any for another opcode. */
+unsigned element_kinds(enum opcode opcode);
+
 /* Whether the opcode computes with, compares or branches on two values. */
 bool kinds_are_paired(enum opcode opcode);
 

@@ -189,6 +189,8 @@ static void check_override(struct checker *checker, struct token row)
     require(checker,
             !operand_is_field(declaration) && implies(declaration->resolved, declaration->flags & METHOD_VIRTUAL),
             RULE_OVERRIDE_DECLARATION, row, NULL);
+    require(checker, declaration->head->arity == 0 || declaration->type_arguments.count != 0, RULE_OPEN_GENERIC, row,
+            NULL);
     require(checker,
             body->signature->convention == declaration->signature->convention &&
                 body->signature->number == declaration->signature->number &&

@@ -123,6 +123,11 @@ static void check_implementation(struct checker *checker, struct token method, c
             method, "its code is not IL");
     require(checker, !has_body || !(owner->flags & TYPE_IMPORT), RULE_METHOD_BODY, method,
             "an imported type has no IL");
+    require(checker, implies(code & CODE_SYNCHRONIZED, !(flags & METHOD_PINVOKE) && code_type == CODE_IL),
+            RULE_BAD_METHOD, method, "only IL is synchronized");
+    if ((code & CODE_INTERNAL_CALL) && operand_of(checker, method)->open)
+        require(checker, is_core_library(checker->lookup), RULE_BAD_METHOD, method,
+                "only the core library has generic internal calls");
     /* The helpers that suspend async methods are async themselves, whatever they return. */
     if ((code & CODE_ASYNC) && !is_core_library(checker->lookup))
         require(checker, !(code & CODE_SYNCHRONIZED) && awaited_type(checker, method, &(struct value){0}),

@@ -34,7 +34,13 @@ static unsigned kinds_of_element(enum element element)
 
 struct value value_of_builtin(enum element element)
 {
-    return (struct value){kinds_of_element(element), 0x80000000 | element};
+    return (struct value){kinds_of_element(element), 0x80000000 | element, element == ELEMENT_STRING ? STACK_ANY : 0};
+}
+
+struct value vector_of(struct value element)
+{
+    unsigned kinds = element.kinds == STACK_VARIABLE ? STACK_STRUCT | STACK_OBJECT : element.kinds;
+    return (struct value){STACK_OBJECT, 0, STACK_ANY & ~kinds};
 }
 
 /* `element` is what a signature calls the type, or 0 for a bare token. */
@@ -49,7 +55,8 @@ static struct value value_of_named(const struct type_facts *facts, enum element 
         kinds = STACK_STRUCT;
     else if (facts->category == CATEGORY_UNKNOWN && element != ELEMENT_CLASS)
         kinds = STACK_UNKNOWN_VALUE | (element == 0 ? STACK_OBJECT : 0);
-    return (struct value){kinds, facts->identity};
+    bool no_vector = facts->category == CATEGORY_DELEGATE || (facts->category == CATEGORY_CLASS && !facts->is_array);
+    return (struct value){kinds, facts->identity, no_vector ? STACK_ANY : 0};
 }
 
 static struct value value_of(const struct checker *checker, const struct signature_node *node,
@@ -62,15 +69,19 @@ static struct value value_of(const struct checker *checker, const struct signatu
         bool of_method = node->element == ELEMENT_METHOD_VARIABLE;
         struct values arguments = of_method ? substitution->method : substitution->type;
         return node->number < arguments.count ? arguments.items[node->number]
-                                              : (struct value){STACK_VARIABLE, (node->number + 1) << 1 | of_method};
+                                              : (struct value){STACK_VARIABLE, (node->number + 1) << 1 | of_method, 0};
     }
     struct value value = value_of_builtin(node->element);
     SIGNATURE_EACH_CHILD (child, node) {
         struct value part = value_of(checker, child, substitution);
         value.identity = (value.identity ^ value.identity >> 15) * 0x9E3779B1 + part.identity;
         if (node->element == ELEMENT_GENERIC_INSTANCE && child == node->child)
-            value.kinds = part.kinds;
+            value = (struct value){part.kinds, value.identity, part.unfit};
+        else if (node->element == ELEMENT_VECTOR)
+            value.unfit = vector_of(part).unfit;
     }
+    if (node->element == ELEMENT_ARRAY && node->number > 1)
+        value.unfit = STACK_ANY;
     return value;
 }
 

@@ -21,6 +21,7 @@ enum stack_kind {
 struct value {
     unsigned kinds;
     uint32_t identity; /* equal for equal types, and 0 if unknown; for a variable, its index and whether a method's */
+    unsigned unfit;    /* of an object: the kinds that cannot be its elements, so all for what is no vector */
 };
 
 struct values {
@@ -58,6 +59,7 @@ bool require_closed(struct checker *checker, struct token user, int32_t offset, 
 bool awaited_type(struct checker *checker, struct token method, struct value *result);
 
 struct value value_of_builtin(enum element element);
+struct value vector_of(struct value element);
 
 static inline bool operand_is_field(const struct operand_facts *operand)
 {

@@ -75,11 +75,11 @@ static bool shape_is_sound(const struct signature_node *array)
     return cursor_compressed(&cursor) <= rank;
 }
 
-/* II.23.2.1 to II.23.2.3. `owner` is the table of the row, or TABLE_STAND_ALONE_SIG for a function pointer. */
+/* II.23.2.1 to II.23.2.3. `owner` is the table of the row, or TABLE_NONE for a function pointer. */
 static void walk_method(struct walk *walk, const struct signature_node *node, enum table owner)
 {
     unsigned kind = convention_kind(node), flags = node->convention & ~(unsigned)CONVENTION_MASK;
-    bool indirect = owner == TABLE_STAND_ALONE_SIG;
+    bool indirect = owner == TABLE_STAND_ALONE_SIG || owner == TABLE_NONE;
     bool managed = kind == CONVENTION_DEFAULT || kind == CONVENTION_VARARG;
     unsigned allowed = CONVENTION_HAS_THIS | (indirect ? CONVENTION_EXPLICIT_THIS : CONVENTION_GENERIC);
     bool explicit_this = flags & CONVENTION_EXPLICIT_THIS;
@@ -89,7 +89,8 @@ static void walk_method(struct walk *walk, const struct signature_node *node, en
              implies(explicit_this, (flags & CONVENTION_HAS_THIS) && node->child_count > 1) &&
              implies(flags & CONVENTION_GENERIC, kind == CONVENTION_DEFAULT && node->number != 0),
          RULE_SIGNATURE_CONVENTION, NULL);
-    bool sentinel_allowed = owner != TABLE_METHOD_DEF && (kind == CONVENTION_VARARG || kind == CONVENTION_C);
+    bool sentinel_allowed = (owner == TABLE_MEMBER_REF || owner == TABLE_STAND_ALONE_SIG) &&
+                            (kind == CONVENTION_VARARG || kind == CONVENTION_C);
     SIGNATURE_EACH_CHILD (child, node) {
         bool sentinel = sentinel_allowed && child != node->child && child->element == ELEMENT_SENTINEL;
         sentinel_allowed &= !sentinel;
@@ -122,7 +123,7 @@ static void walk_type(struct walk *walk, const struct signature_node *node, enum
         break;
     case ELEMENT_FUNCTION_POINTER:
         need_place(walk, place, ALLOWS_POINTER, "a function pointer");
-        walk_method(walk, node, TABLE_STAND_ALONE_SIG);
+        walk_method(walk, node, TABLE_NONE);
         break;
     case ELEMENT_PINNED:
         need_place(walk, place, ALLOWS_PINNED, "pinned");

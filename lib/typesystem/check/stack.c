@@ -40,7 +40,7 @@ static struct value in_context(const struct machine *machine, struct value value
     bool is_object =
         (flags & GENERIC_REFERENCE_TYPE) ||
         (!(flags & GENERIC_VALUE_TYPE) && checker_has_child(checker, TABLE_GENERIC_PARAM_CONSTRAINT, parameter));
-    return (struct value){STACK_STRUCT | (is_object ? STACK_OBJECT : 0U), value.identity};
+    return (struct value){STACK_STRUCT | (is_object ? STACK_OBJECT : 0U), value.identity, 0};
 }
 
 /* Void pushes nothing. */
@@ -54,7 +54,7 @@ static void push(struct machine *machine, struct value value)
 
 static void push_kinds(struct machine *machine, unsigned kinds)
 {
-    push(machine, (struct value){kinds, 0});
+    push(machine, (struct value){kinds, 0, 0});
 }
 
 static struct value pop(struct machine *machine)
@@ -76,6 +76,13 @@ static void pop_as(struct machine *machine, struct value wanted)
     need(machine, value_fits(pop(machine), in_context(machine, wanted)), RULE_STACK_KIND);
 }
 
+/* III.4.7 and III.4.26: a vector whose elements can be of one of those kinds. */
+static void pop_vector(struct machine *machine, unsigned elements)
+{
+    struct value vector = pop(machine);
+    need(machine, (vector.kinds & STACK_OBJECT) && (elements & ~vector.unfit), RULE_STACK_KIND);
+}
+
 static void need_empty(struct machine *machine)
 {
     need(machine, machine->stack.count == 0, RULE_STACK_LEFTOVER);
@@ -92,12 +99,12 @@ static void step_variable(struct machine *machine, struct variable_access access
     const struct code *code = machine->code;
     uint32_t position = access.index + !operand_has_this(code->self);
     struct value value = access.is_local ? code->locals.items[access.index]
-                         : position == 0 ? (struct value){receiver_kinds(code->self), 0}
+                         : position == 0 ? (struct value){receiver_kinds(code->self), 0, 0}
                                          : code->self->values.items[position];
     if (access.action == VARIABLE_STORE)
         pop_as(machine, value);
     else
-        push(machine, access.action == VARIABLE_LOAD ? value : (struct value){STACK_BYREF, 0});
+        push(machine, access.action == VARIABLE_LOAD ? value : (struct value){STACK_BYREF, 0, 0});
 }
 
 static void step_call(struct machine *machine, const struct operand_facts *method)
@@ -159,17 +166,13 @@ static void step_type(struct machine *machine, struct value type)
         pop_as(machine, type);
         push_kinds(machine, STACK_OBJECT);
         break;
-    case OP_LDELEM:
-        pop_kinds(machine, STACK_INDEX);
-        __attribute__((fallthrough));
     case OP_UNBOX_ANY:
         pop_kinds(machine, STACK_OBJECT);
         push(machine, type);
         break;
-    case OP_STELEM:
-        pop_as(machine, type);
+    case OP_NEWARR:
         pop_kinds(machine, STACK_INDEX);
-        pop_kinds(machine, STACK_OBJECT);
+        push(machine, vector_of(type));
         break;
     case OP_MKREFANY:
         pop_kinds(machine, STACK_ADDRESS);
@@ -184,9 +187,27 @@ static void step_type(struct machine *machine, struct value type)
     }
 }
 
+/* From `ldlen` to `stelem`. */
+static void step_element(struct machine *machine)
+{
+    const struct instruction *at = machine->at;
+    struct value element = {element_kinds(at->opcode), 0, 0};
+    if (at->info->operand == OPERAND_TYPE)
+        element = operand_of(machine->code->checker, at->token)->type;
+    if (at->info->pushes == 0)
+        pop_as(machine, element);
+    if (at->opcode != OP_LDLEN)
+        pop_kinds(machine, STACK_INDEX);
+    pop_vector(machine, in_context(machine, element).kinds);
+    if (at->opcode == OP_LDLEN || at->opcode == OP_LDELEMA)
+        push_kinds(machine, at->opcode == OP_LDLEN ? STACK_NATIVE : STACK_BYREF);
+    else if (at->info->pushes != 0)
+        push(machine, element);
+}
+
 static void push_handle(struct machine *machine, const char *name)
 {
-    push(machine, (struct value){STACK_STRUCT, name_identity(BYTES("System"), bytes_of(name))});
+    push(machine, (struct value){STACK_STRUCT, name_identity(BYTES("System"), bytes_of(name)), 0});
 }
 
 static void step_other(struct machine *machine)
@@ -199,6 +220,9 @@ static void step_other(struct machine *machine)
         push(machine, value);
         break;
     }
+    case OP_LDSTR:
+        push(machine, value_of_builtin(ELEMENT_STRING));
+        break;
     case OP_NEG:
     case OP_NOT:
         push_kinds(machine, pop_kinds(machine, machine->at->opcode == OP_NEG ? STACK_NUMBER : STACK_INTEGER));
@@ -259,6 +283,8 @@ static void step(struct machine *machine)
         step_variable(machine, access);
     else if (effect->pops[0] != 0 || effect->push != 0)
         step_fixed(machine, effect);
+    else if (at->opcode >= OP_LDLEN && at->opcode <= OP_STELEM)
+        step_element(machine);
     else if (at->info->flow == FLOW_CALL)
         step_call(machine, operand_of(checker, at->token));
     else if (at->info->operand == OPERAND_FIELD)
@@ -289,7 +315,7 @@ static void arrive(struct machine *machine, const struct instruction *target)
     for (size_t index = 0; index < count && !machine->failed; index++) {
         struct value *known = &meeting->stack.items[index], merged = value_merge(*known, machine->stack.items[index]);
         need(machine, merged.kinds != 0, RULE_STACK_MERGE);
-        changed |= merged.kinds != known->kinds;
+        changed |= merged.kinds != known->kinds || merged.unfit != known->unfit;
         *known = merged;
     }
     if (changed && !meeting->waiting) {

@@ -41,7 +41,7 @@ static void check_base(struct checker *checker, struct token type, const struct 
     require(checker, base->head->category != CATEGORY_INTERFACE, RULE_INTERFACE_BASE, type, NULL);
     require(checker,
             (base->head->flags & TYPE_SEALED) == 0 && (base->type.kinds & STACK_OBJECT) &&
-                base->element != ELEMENT_STRING && !lookup_type_is(checker->lookup, token, "System", "Array"),
+                base->element != ELEMENT_STRING && !base->head->is_array,
             RULE_SEALED_BASE, type, NULL);
 }
 
