@@ -1,4 +1,4 @@
-/* Which types a definition may name as its base, its interfaces and the values of its fields (I.8.5.3). */
+/* Which types a definition may name as its base, interfaces, constraints and value-type fields (I.8.5.3). */
 #include "lib/base/cursor.h"
 #include "lib/typesystem/rules.h"
 

@@ -66,8 +66,7 @@ static bool has_default_constructor(struct loader_thread *thread, const struct t
 static bool meets_flags(struct loader_thread *thread, uint32_t flags, const struct type *argument)
 {
     bool variable = type_is_variable(argument);
-    bool byref_like = variable ? (argument->flags & GENERIC_ALLOWS_BYREF_LIKE) != 0 : type_is_byref_like(argument);
-    if (byref_like && !(flags & GENERIC_ALLOWS_BYREF_LIKE))
+    if (type_is_byref_like(argument) && !(flags & GENERIC_ALLOWS_BYREF_LIKE))
         return false;
     if (flags & GENERIC_VALUE_TYPE &&
         !(variable ? variable_promises(thread, argument, GENERIC_VALUE_TYPE, 0) : is_plain_value(argument)))
@@ -191,21 +190,22 @@ static bool is_implied(struct loader_thread *thread, const struct type *constrai
 }
 
 const struct load_failure *check_not_stricter(struct loader_thread *thread, const struct method *declaration,
-                                              const struct method *body, struct token where)
+                                              const struct method *body, const struct type *type, struct token where)
 {
     struct generic_context context = {type_context(declaration->owner).type, body->arguments};
     for (uint32_t index = 0; index < body->arguments.count && index < declaration->arguments.count; index++) {
         const struct type *before = declaration->arguments.items[index], *after = body->arguments.items[index];
         bool stricter = flags_are_stricter(before->flags, after->flags);
         struct type_list constraints = type_constraints(thread, after);
-        TYPE_EACH (constraint, constraints) {
+        TYPE_EACH (open, constraints) {
+            const struct type *constraint = type_substitute(thread, open, type_context(body->owner));
             if (constraint->failure != NULL)
                 return constraint->failure;
             stricter = stricter || !spend(thread, 1) || !is_implied(thread, constraint, before, context);
         }
         if (stricter)
-            return failure_at(thread, LOAD_STRICTER_CONSTRAINTS, body->owner->assembly, where,
-                              declaration->owner->assembly);
+            return failure_at(thread, LOAD_STRICTER_CONSTRAINTS, type->assembly, where,
+                              (body->owner->assembly != type->assembly ? body : declaration)->owner->assembly);
     }
     return NULL;
 }

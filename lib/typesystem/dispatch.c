@@ -7,6 +7,7 @@ struct call {
     const struct type *receiver;
     const struct type *interface;
     const struct method *method; /* a definition */
+    bool *twice;                 /* if not NULL, set when one type has two MethodImpls that match */
 };
 
 static struct call_target resolved(const struct method *method)
@@ -51,9 +52,13 @@ static const struct method *find_override(const struct call *call, const struct 
     spend_on_scan(call->thread, record->override_count);
     for (uint32_t index = 0; index < record->override_count; index++) {
         const struct override *override = &record->overrides[index];
-        if (override->declaration->definition == call->method &&
-            (best == NULL || (call->method->flags & METHOD_STATIC && override->row.value < best->row.value)) &&
-            serves(call, type_substitute(call->thread, override->declaration->owner, type_context(owner)), by_variance))
+        if (override->declaration->definition != call->method ||
+            !serves(call, type_substitute(call->thread, override->declaration->owner, type_context(owner)),
+                    by_variance))
+            continue;
+        if (best != NULL && call->twice != NULL && owner->kind != KIND_INTERFACE)
+            *call->twice = true;
+        if (best == NULL || (call->method->flags & METHOD_STATIC && override->row.value < best->row.value))
             best = override;
     }
     return best == NULL ? NULL : method_on(call->thread, best->body, owner);
@@ -98,7 +103,7 @@ static void consider(const struct call *call, candidate_vector *candidates, cons
         VECTOR_PUSH(thread_arena(call->thread), *candidates, method);
 }
 
-/* The interfaces that the most derived class adds come first. Among matches by variance, the first instance method
+/* The interfaces that the most derived class adds come first. Among matches by variance, the first
  * wins without a conflict. Without any candidate, there is no method. */
 static struct call_target find_default(const struct call *call, bool by_variance)
 {
@@ -117,7 +122,7 @@ static struct call_target find_default(const struct call *call, bool by_variance
     VECTOR_EACH (candidate, candidates) {
         if (best == NULL)
             best = *candidate;
-        else if (*candidate != NULL && (!by_variance || call->method->flags & METHOD_STATIC))
+        else if (*candidate != NULL && !by_variance)
             return (struct call_target){.outcome = CALL_AMBIGUOUS, .method = best};
     }
     return best == NULL ? (struct call_target){.outcome = CALL_NO_BODY} : resolved(best);
@@ -158,7 +163,7 @@ static const struct method *find_static_in_class(const struct call *call, const 
     TYPE_EACH (interface, interfaces) {
         if (interface == call->interface || !serves(call, interface, true))
             continue;
-        body = find_override(&(struct call){call->thread, call->receiver, interface, call->method}, level, false);
+        body = find_override(&(struct call){call->thread, call->receiver, interface, call->method, NULL}, level, false);
         if (body != NULL)
             break;
     }
@@ -183,8 +188,9 @@ bool implements_statics(struct loader_thread *thread, const struct type *type, c
     spend_on_scan(thread, methods.count);
     for (uint32_t index = 0; index < methods.count && !loader_exhausted(thread); index++) {
         const struct method *method = methods.items[index];
+        bool twice = false;
         if ((method->flags & wanted) == wanted && !method_is_override_body(thread, method) &&
-            call_static(&(struct call){thread, type, interface, method}, false).method == NULL)
+            (call_static(&(struct call){thread, type, interface, method, &twice}, false).method == NULL || twice))
             return false;
     }
     return true;
@@ -193,7 +199,7 @@ bool implements_statics(struct loader_thread *thread, const struct type *type, c
 static struct call_target find_target(struct loader_thread *thread, const struct type *receiver,
                                       const struct method *method)
 {
-    struct call call = {thread, receiver, method->owner, method->definition};
+    struct call call = {thread, receiver, method->owner, method->definition, NULL};
     bool has_methods = receiver->definition != NULL || type_is_array(receiver);
     if (!has_methods || !type_casts_to(thread, receiver, method->owner))
         return (struct call_target){.outcome = CALL_UNRELATED};
@@ -203,8 +209,13 @@ static struct call_target find_target(struct loader_thread *thread, const struct
         return call_static(&call, type_record(method->owner)->variant);
     if (receiver->kind == KIND_INTERFACE)
         return (struct call_target){.outcome = CALL_UNRELATED};
-    return method->owner->kind == KIND_INTERFACE ? call_interface(&call)
-                                                 : run_slot(thread, receiver, method_slot(thread, method));
+    if (method->owner->kind == KIND_INTERFACE)
+        return call_interface(&call);
+    /* A final method is called directly, although a MethodImpl can have joined its slot to one that is not final. */
+    if (method->flags & METHOD_FINAL)
+        receiver = type_ancestor(thread, receiver, method->owner->definition);
+    return receiver == NULL ? (struct call_target){.outcome = CALL_UNRELATED}
+                            : run_slot(thread, receiver, method_slot(thread, method));
 }
 
 struct call_target dispatch_call(struct loader_thread *thread, const struct type *receiver, const struct method *method)

@@ -33,7 +33,7 @@
     RULE(INTERFACE_BASE, "interface-base", "II.22.37", "the base is an interface") \
     RULE(NOT_AN_INTERFACE, "not-an-interface", "II.22.23", "an implemented type is not an interface") \
     RULE(INTERFACES_COINCIDE, "interfaces-coincide", "II.12.2", "generic arguments make two interfaces that one type lists the same") \
-    RULE(INACCESSIBLE, "inaccessible", "I.8.5.3", "a base, interface or overridden method is not accessible") \
+    RULE(INACCESSIBLE, "inaccessible", "I.8.5.3", "a base, interface, constraint, field type or overridden method is not accessible") \
     RULE(BAD_TYPE_FLAGS, "bad-type-flags", "II.22.37", "the flags do not suit this kind of type") \
     RULE(BAD_ENUM, "bad-enum", "II.14.3", "an enum needs one primitive instance field and no methods") \
     RULE(BAD_DELEGATE, "bad-delegate", "II.14.6", "a delegate is not sealed or has a runtime method that is unknown") \

@@ -84,7 +84,8 @@ const struct load_failure *check_interfaces_distinct(struct loader_thread *threa
     struct type_list closed = type_interfaces(thread, type);
     for (uint32_t second = 1; second < closed.count && spend_on_scan(thread, second); second++)
         for (uint32_t first = 0; first < second; first++)
-            if (closed.items[first] == closed.items[second] && open->interfaces.items[first] != open->interfaces.items[second] &&
+            if (closed.items[first] == closed.items[second] &&
+                open->interfaces.items[first] != open->interfaces.items[second] &&
                 is_declared_or_required(thread, open, first) && is_declared_or_required(thread, open, second))
                 return failure_of_use(thread, LOAD_INTERFACES_COINCIDE, type->assembly, NULL);
     return NULL;

@@ -61,7 +61,9 @@ static const struct load_failure *check_base(struct loader_thread *thread, const
         return failure_of_type(thread, LOAD_INTERFACE_BASE, type, base->assembly);
     if (base->flags & TYPE_SEALED || type_is_value(base))
         return failure_of_type(thread, LOAD_SEALED_BASE, type, type_origin(base));
-    return token_row(base->token) == 1 ? failure_of_type(thread, LOAD_BAD_BASE, type, NULL) : NULL;
+    bool reserved = type_role(base) == ROLE_ARRAY ||
+                    (type_role(base) == ROLE_DELEGATE && type_role(type) != ROLE_MULTICAST_DELEGATE);
+    return reserved || token_row(base->token) == 1 ? failure_of_type(thread, LOAD_BAD_BASE, type, NULL) : NULL;
 }
 
 uint32_t type_list_find(struct loader_thread *thread, struct type_list list, const struct type *type)

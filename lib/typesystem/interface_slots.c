@@ -47,11 +47,11 @@ static uint32_t find_explicit(const struct mapping *mapping, const struct method
 }
 
 /* The first public virtual method of the class itself; then its base's, if the interface is new here. */
-static uint32_t find_by_name(const struct mapping *mapping, const struct method *wanted,
-                             const struct load_failure **failure)
+static uint32_t find_match(const struct mapping *mapping, const struct method *wanted,
+                           const struct load_failure **failure)
 {
     struct table_builder *builder = mapping->builder;
-    wanted = method_on(builder->thread, wanted, mapping->interface);
+
     spend_on_scan(builder->thread, builder->methods.count);
     for (uint32_t index = 0; index < builder->methods.count; index++) {
         const struct method *method = builder->methods.items[index];
@@ -61,6 +61,20 @@ static uint32_t find_by_name(const struct mapping *mapping, const struct method 
     }
     return mapping->position < builder->hierarchy->inherited ? NO_SLOT
                                                              : table_find_inherited(builder, wanted, true, failure);
+}
+
+static uint32_t find_by_name(const struct mapping *mapping, const struct method *wanted,
+                             const struct load_failure **failure)
+{
+    const struct table_builder *builder = mapping->builder;
+    wanted = method_on(builder->thread, wanted, mapping->interface);
+    uint32_t slot = find_match(mapping, wanted, failure);
+    if (slot != NO_SLOT && *failure == NULL && wanted->arguments.count != 0) {
+        const struct method *body = method_within(builder->thread, builder->slots[slot].declaration, builder->type);
+        *failure = check_not_stricter(builder->thread, wanted, body, builder->type,
+                                      body->owner == builder->type ? body->token : builder->type->token);
+    }
+    return slot;
 }
 
 static const struct load_failure *map_interface(const struct mapping *mapping)
@@ -147,9 +161,6 @@ const struct load_failure *table_check_complete(struct table_builder *builder)
     for (uint32_t slot = 0; base_is_abstract && slot < builder->record->table.slot_count; slot++)
         if (builder->slots[slot].body->flags & METHOD_ABSTRACT)
             return unimplemented(builder, builder->slots[slot].body);
-    /* COM implements the interfaces of an imported class. */
-    if (builder->type->flags & TYPE_IMPORT)
-        return NULL;
 
     struct loader_thread *thread = builder->thread;
     for (uint32_t position = base_is_abstract ? 0 : hierarchy->inherited; position < hierarchy->interfaces.count;

@@ -73,8 +73,7 @@ static const struct load_failure *add_field(struct layout_builder *builder, cons
                    ? failure_of_use(thread, LOAD_BYREF_LIKE_FIELD, owner->assembly, type_origin(type))
                    : failure_at(thread, LOAD_BYREF_LIKE_FIELD, owner->assembly, field->token,
                                 shape.value == NULL ? NULL : type_origin(type));
-    builder->has_references |=
-        shape.storage == STORAGE_REFERENCE || (shape.value != NULL && shape.value->references.count != 0);
+    builder->has_references |= shape_has_references(&shape);
     builder->shapes[builder->count] = shape;
     builder->fields[builder->count++] = (struct placed_field){
         .token = field->token, .type = type, .size = shape.value != NULL ? shape.value->size : shape.alignment};
@@ -110,8 +109,10 @@ static const struct load_failure *place(struct layout_builder *builder, const st
     if (kind == TYPE_EXTENDED_LAYOUT || type->kind == KIND_ENUM ||
         (kind == TYPE_EXPLICIT_LAYOUT && type->arguments.count != 0))
         return failure_of_type(thread, LOAD_BAD_LAYOUT, type, NULL);
-    /* Mono mirrors classes of its core library in C this way, and a runtime trusts its own core library. */
-    if (base != NULL && (base->flags & TYPE_LAYOUT_MASK) == TYPE_AUTO_LAYOUT && type->assembly != thread->loader->core)
+    /* Mono mirrors classes of its core library in C this way, and a runtime trusts its own core library.
+     * CoreCLR leaves this rule to the instantiations of a generic class. */
+    if (base != NULL && (base->flags & TYPE_LAYOUT_MASK) == TYPE_AUTO_LAYOUT && !type->open &&
+        type->assembly != thread->loader->core)
         return failure_of_type(thread, LOAD_BAD_LAYOUT, type, base->assembly);
 
     struct token row = lookup_child(type->assembly->lookup, TABLE_CLASS_LAYOUT, type->token);
@@ -150,6 +151,19 @@ static uint32_t inline_length(const struct layout_builder *builder)
     return allowed && length <= INT32_MAX ? length : 0;
 }
 
+/* Only the last field of a sequential or explicit layout may reach past the limit. */
+static bool is_too_large(const struct layout_builder *builder, uint32_t repeat)
+{
+    bool as_stated =
+        builder->record->layout.sequential || (builder->type->flags & TYPE_LAYOUT_MASK) == TYPE_EXPLICIT_LAYOUT;
+    if (builder->size > INT32_MAX || ((repeat > 1 || !as_stated) && builder->size * repeat > OFFSET_LIMIT))
+        return true;
+    for (uint32_t index = 0; index < builder->count; index++)
+        if (builder->fields[index].offset > OFFSET_LIMIT)
+            return true;
+    return false;
+}
+
 static const struct load_failure *build(struct loader_thread *thread, const struct type *type, void *result)
 {
     const struct hierarchy *hierarchy = type_hierarchy(thread, type);
@@ -174,9 +188,12 @@ static const struct load_failure *build(struct loader_thread *thread, const stru
     uint32_t repeat = inline_length(&builder);
     if (repeat == 0)
         return failure_of_type(thread, LOAD_BAD_INLINE_ARRAY, type, NULL);
-    if (builder.size > INSTANCE_SIZE_LIMIT || builder.size * repeat > INSTANCE_SIZE_LIMIT)
+    if (is_too_large(&builder, repeat))
         return failure_of_type(thread, LOAD_TOO_LARGE, type, NULL);
     record->layout.size = (uint32_t)builder.size * repeat;
+    if (repeat > 1 && (type->flags & TYPE_LAYOUT_MASK) == TYPE_AUTO_LAYOUT &&
+        record->layout.alignment == builder.size && builder.size < POINTER_SIZE)
+        record->layout.alignment = (uint32_t)size_min(record->layout.size, POINTER_SIZE);
     record->layout.fields = builder.fields;
     record->layout.field_count = builder.count;
     if (type_role(type) >= ROLE_INT128 && (record->layout.size & (record->layout.size - 1)) == 0 &&

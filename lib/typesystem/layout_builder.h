@@ -4,7 +4,7 @@
 #include "lib/typesystem/internal.h"
 
 /* The largest offset that CoreCLR's field descriptors hold. */
-enum { INSTANCE_SIZE_LIMIT = (1 << 27) - 8 };
+enum { OFFSET_LIMIT = (1 << 27) - 8 };
 
 struct layout_record {
     struct layout layout;
@@ -18,6 +18,11 @@ struct field_shape {
     uint32_t alignment;
     const struct layout *value; /* for STORAGE_VALUE */
 };
+
+static inline bool shape_has_references(const struct field_shape *shape)
+{
+    return shape->storage == STORAGE_REFERENCE || (shape->value != NULL && shape->value->references.count != 0);
+}
 
 struct layout_builder {
     struct loader_thread *thread;

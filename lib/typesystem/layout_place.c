@@ -8,9 +8,15 @@ static uint32_t base_size(const struct layout_builder *builder)
     return builder->base->zero_sized ? 0 : builder->base->layout.size;
 }
 
+/* CoreCLR rounds with a mask, even to the alignment of a short inline array, which need not be a power of two. */
+static uint64_t round_up(uint64_t size, uint64_t alignment)
+{
+    return (size + alignment - 1) & ~(alignment - 1);
+}
+
 static void append(struct layout_builder *builder, uint32_t index, uint32_t alignment)
 {
-    builder->size = align_up(builder->size, alignment);
+    builder->size = round_up(builder->size, alignment);
     builder->fields[index].offset = (uint32_t)builder->size;
     builder->size += builder->fields[index].size;
 }
@@ -73,7 +79,7 @@ void layout_place_auto(struct layout_builder *builder)
         if (builder->size <= POINTER_SIZE)
             for (alignment = 1; alignment < builder->size;)
                 alignment *= 2;
-        builder->size = align_up(size_max(builder->size, 1), alignment);
+        builder->size = round_up(size_max(builder->size, 1), alignment);
     }
     builder->record->layout.alignment = alignment;
 }
@@ -101,23 +107,36 @@ void layout_place_sequential(struct layout_builder *builder, uint32_t packing, u
     finish(builder, packing, stated_size);
 }
 
+static bool holds_own_references(const struct layout_builder *builder)
+{
+    for (uint32_t index = 0; index < builder->count; index++)
+        if (shape_has_references(&builder->shapes[index]))
+            return true;
+    return false;
+}
+
+/* CoreCLR adds the size of the base to each offset twice, and takes a stated size only from a value type. */
 const struct load_failure *layout_place_explicit(struct layout_builder *builder, uint32_t packing, uint32_t stated_size)
 {
     const struct assembly *assembly = builder->type->assembly;
-    builder->size = base_size(builder);
-    for (uint32_t index = 0; index < builder->count; index++) {
-        struct placed_field *field = &builder->fields[index];
+    uint32_t reference_alignment = holds_own_references(builder) ? POINTER_SIZE : 1;
+    uint32_t start = (uint32_t)align_up(builder->base->layout.size, reference_alignment);
+    uint64_t end = 0;
+    for (struct placed_field *field = builder->fields; field != NULL && field < builder->fields + builder->count;
+         field++) {
         struct token row = lookup_child(assembly->lookup, TABLE_FIELD_LAYOUT, field->token);
         uint32_t offset = image_cell(assembly_image(assembly), row, FIELD_LAYOUT_OFFSET);
         if (token_is_nil(row) || offset > INT32_MAX)
             return failure_at(builder->thread, LOAD_MISSING_OFFSET, assembly, field->token, NULL);
-        field->offset = base_size(builder) + offset;
-        builder->size = size_max(builder->size, (uint64_t)field->offset + field->size);
+        field->offset = start + base_size(builder) + offset;
+        end = size_max(end, (uint64_t)base_size(builder) + offset + field->size);
     }
-    finish(builder, packing, stated_size);
-    if (builder->has_references) {
-        builder->size = align_up(builder->size, POINTER_SIZE);
-        builder->record->layout.alignment = POINTER_SIZE;
-    }
+    builder->size = stated_size == 0 || type_is_value(builder->type) ? end : size_max(end, 1);
+    finish(builder, packing, type_is_value(builder->type) ? stated_size : 0);
+    if (!type_is_value(builder->type))
+        builder->size = start + end;
+    builder->size = align_up(builder->size, reference_alignment);
+    /* A derived class must not land on fields further up. */
+    builder->record->zero_sized &= base_size(builder) == 0;
     return NULL;
 }

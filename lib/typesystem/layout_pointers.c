@@ -84,7 +84,10 @@ static const struct load_failure *check_stretches(const struct survey *survey)
 {
     uint32_t ends[STORAGE_VALUE] = {0};
     VECTOR_EACH (stretch, survey->stretches) {
-        if (stretch->storage != STORAGE_DATA && stretch->start % POINTER_SIZE != 0)
+        /* Packing can misalign a byref in a sequential layout, and the runtime lets it. */
+        bool must_align =
+            stretch->storage == STORAGE_REFERENCE || (stretch->storage == STORAGE_BYREF && survey->with_data);
+        if (must_align && stretch->start % POINTER_SIZE != 0)
             return misplaced(survey, stretch);
         for (enum storage storage = 0; storage < STORAGE_VALUE; storage++)
             if (storage != stretch->storage && stretch->start < ends[storage])

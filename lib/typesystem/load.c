@@ -44,12 +44,25 @@ static const struct load_failure *check_layout(struct loader_thread *thread, con
     return type_layout(thread, type)->failure;
 }
 
+static const struct load_failure *check_constraints(struct loader_thread *thread, const struct type *type,
+                                                    struct type_list variables)
+{
+    const struct load_failure *failure = check_variables(thread, variables);
+    TYPE_EACH (variable, variables) {
+        struct type_list constraints = type_constraints(thread, variable);
+        TYPE_EACH (constraint, constraints)
+            if (failure == NULL)
+                failure = check_access(thread, type, constraint);
+    }
+    return failure;
+}
+
 static const struct load_failure *check_all_variables(struct loader_thread *thread, const struct type *type)
 {
-    const struct load_failure *failure = check_variables(thread, type->arguments);
+    const struct load_failure *failure = check_constraints(thread, type, type->arguments);
     struct method_list methods = type_methods(thread, type);
     for (uint32_t index = 0; index < methods.count && failure == NULL; index++)
-        failure = check_variables(thread, methods.items[index]->arguments);
+        failure = check_constraints(thread, type, methods.items[index]->arguments);
     return failure;
 }
 
@@ -65,6 +78,10 @@ static const struct load_failure *check_all_access(struct loader_thread *thread,
     TYPE_EACH (interface, hierarchy->declared)
         if (failure == NULL)
             failure = check_access(thread, type, interface);
+    const struct declared_fields *fields = type_fields(thread, type);
+    for (uint32_t index = 0; index < fields->count && failure == NULL; index++)
+        if (is_stored_value(&fields->items[index]) && fields->items[index].type->kind == KIND_STRUCT)
+            failure = check_access(thread, type, fields->items[index].type);
     return failure;
 }
 
@@ -101,9 +118,9 @@ static const struct load_failure *check_instantiation(struct loader_thread *thre
     if (failure == NULL)
         failure = type_hierarchy(thread, type)->failure;
     if (failure == NULL)
- failure = check_interfaces_distinct(thread, type);
- if (failure == NULL)
- failure = check_layout(thread, type);
+        failure = check_interfaces_distinct(thread, type);
+    if (failure == NULL)
+        failure = check_layout(thread, type);
     return failure != NULL ? failure : check_covariant_returns(thread, type);
 }
 

@@ -7,7 +7,7 @@ enum delegate_method { DELEGATE_CONSTRUCTOR, DELEGATE_INVOKE, DELEGATE_BEGIN, DE
 
 struct method_head {
     uint32_t convention, generic_count, parameter_count;
-    bool failed;
+    bool returns_void, failed;
 };
 
 static struct method_head read_head(const struct method *method)
@@ -18,7 +18,14 @@ static struct method_head read_head(const struct method *method)
     if (head.convention & CONVENTION_GENERIC)
         head.generic_count = cursor_compressed(&cursor);
     head.parameter_count = cursor_compressed(&cursor);
-    cursor_u8(&cursor);
+    uint8_t element = cursor_u8(&cursor);
+    for (unsigned depth = 0; depth < SIGNATURE_DEPTH_LIMIT &&
+                             (element == ELEMENT_REQUIRED_MODIFIER || element == ELEMENT_OPTIONAL_MODIFIER);
+         depth++) {
+        cursor_compressed(&cursor);
+        element = cursor_u8(&cursor);
+    }
+    head.returns_void = element == ELEMENT_VOID;
     head.failed = cursor.failed || (head.convention & CONVENTION_MASK) > CONVENTION_VARARG;
     return head;
 }
@@ -42,11 +49,21 @@ static bool is_table_gap(const struct method *method)
 /* II.10.5. */
 static bool constructor_is_sound(const struct method *method, struct method_head head)
 {
-    if (method->flags & METHOD_VIRTUAL || head.generic_count != 0)
+    if (method->flags & METHOD_VIRTUAL || head.generic_count != 0 || !head.returns_void)
         return false;
     if (method->flags & METHOD_STATIC)
         return bytes_are(method->name, ".cctor") && head.convention == CONVENTION_DEFAULT && head.parameter_count == 0;
     return bytes_are(method->name, ".ctor") && method->owner->kind != KIND_INTERFACE;
+}
+
+/* The core library may ask for what only its runtime knows how to supply. */
+static bool native_is_sound(const struct loader_thread *thread, const struct method *method)
+{
+    bool native = method->flags & METHOD_PINVOKE || method_cell(method, METHOD_DEF_IMPL_FLAGS) & CODE_INTERNAL_CALL;
+    if (!native || method->owner->assembly == thread->loader->core)
+        return true;
+    return !method->owner->open && method->arguments.count == 0 &&
+           !(method->flags & METHOD_PINVOKE && method->flags & METHOD_VIRTUAL);
 }
 
 static bool method_is_sound(const struct method *method, struct method_head head)
@@ -57,7 +74,7 @@ static bool method_is_sound(const struct method *method, struct method_head head
         return false;
     if ((head.convention & CONVENTION_MASK) == CONVENTION_VARARG && (owner->open || head.generic_count != 0))
         return false;
-    if (method->flags & METHOD_ABSTRACT && (!is_virtual || method_cell(method, METHOD_DEF_RVA) != 0))
+    if (method->flags & METHOD_ABSTRACT && ((!is_virtual && !is_static) || method_cell(method, METHOD_DEF_RVA) != 0))
         return false;
     if (is_static ? is_virtual && owner->kind != KIND_INTERFACE : token_row(owner->token) == 1)
         return false;
@@ -78,7 +95,8 @@ static const struct load_failure *check_method(struct loader_thread *thread, con
         return NULL;
     if (method->flags & METHOD_ABSTRACT && !(method->owner->flags & TYPE_ABSTRACT))
         return failure_of_method(thread, LOAD_ABSTRACT_IN_CONCRETE, method, NULL);
-    if (!method_is_sound(method, head) || (is_runtime_method(method) && !of_delegate))
+    if (!method_is_sound(method, head) || !native_is_sound(thread, method) ||
+        (is_runtime_method(method) && !of_delegate))
         return failure_of_method(thread, LOAD_BAD_METHOD, method, NULL);
     return NULL;
 }
@@ -126,7 +144,7 @@ static const struct load_failure *check_field(struct loader_thread *thread, cons
     if (field->type->failure != NULL && field_needs_its_type(field))
         return field->flags & FIELD_LITERAL ? NULL : field->type->failure;
     bool is_static = field->flags & FIELD_STATIC;
-    if (field->element == ELEMENT_VOID || (!is_static && field->flags & (FIELD_LITERAL | FIELD_HAS_RVA)) ||
+    if (field->element == ELEMENT_VOID || (!is_static && field->flags & FIELD_HAS_RVA) ||
         (!is_static && (owner->kind == KIND_INTERFACE || token_row(owner->token) == 1)))
         return failure_at(thread, LOAD_BAD_FIELD, assembly, field->token, NULL);
     if (is_static && (field->element == ELEMENT_BYREF || type_is_byref_like(field->type)))

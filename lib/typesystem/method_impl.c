@@ -112,14 +112,16 @@ static int compare_overrides(const void *first, const void *second)
     return (left->row.value > right->row.value) - (left->row.value < right->row.value);
 }
 
-/* The same pair may be written twice, and on an interface the first of two bodies wins. A method of the type is not both overridden and a body. */
+/* The same pair may be written twice, and on an interface the first of two bodies wins. A method of the type is not
+ * both overridden and a body. */
 static const struct load_failure *check_unique(const struct table_builder *builder, const struct override *override)
 {
     const struct table_record *record = builder->record;
     spend_on_scan(builder->thread, record->override_count);
     for (const struct override *other = record->overrides; other < record->overrides + record->override_count; other++)
         if (other->body == override->declaration ||
-            (builder->type->kind != KIND_INTERFACE && other < override && other->declaration == override->declaration && other->body != override->body))
+            (builder->type->kind != KIND_INTERFACE && other < override && other->declaration == override->declaration &&
+             other->body != override->body))
             return fault(builder, override, LOAD_OVERRIDE_TWICE, NULL);
     return NULL;
 }
@@ -147,18 +149,21 @@ const struct load_failure *table_read_overrides(struct table_builder *builder)
     return failure;
 }
 
-static bool has_body(struct loader_thread *thread, const struct table_record *record, const struct method *method)
+/* Whether it is the body for some method of a type of that kind. */
+static bool has_body(struct loader_thread *thread, const struct table_record *record, const struct method *method,
+                     enum type_kind kind)
 {
     spend_on_scan(thread, record->override_count);
     for (uint32_t index = 0; index < record->override_count; index++)
-        if (record->overrides[index].body == method->definition)
+        if (record->overrides[index].body == method->definition &&
+            record->overrides[index].declaration->owner->kind == kind)
             return true;
     return false;
 }
 
 bool method_is_override_body(struct loader_thread *thread, const struct method *method)
 {
-    return has_body(thread, table_record(thread, method->owner), method);
+    return has_body(thread, table_record(thread, method->owner), method, KIND_INTERFACE);
 }
 
 /* A slot that holds the body of another slot follows that slot when it is overridden. */
@@ -182,13 +187,15 @@ static void follow_joined_slots(struct table_builder *builder)
     }
 }
 
-/* With PreserveBaseOverridesAttribute, a MethodImpl also takes the later slots that ran what it replaces. */
-static void preserve_base_overrides(struct table_builder *builder)
+void table_preserve_base_overrides(struct table_builder *builder)
 {
+    if (builder->record->override_count == 0)
+        return;
     const struct method_table *base = &builder->base->table;
     for (uint32_t slot = 0; slot < base->slot_count && !loader_exhausted(builder->thread); slot++) {
         const struct method *body = builder->slots[slot].body, *replaced = base->slots[slot].body;
-        if (body == replaced || body->owner != builder->type || !has_body(builder->thread, builder->record, body))
+        if (body == replaced || body->owner != builder->type ||
+            !has_body(builder->thread, builder->record, body, KIND_CLASS))
             continue;
         if (!token_is_nil(lookup_attribute(builder->type->assembly->lookup, body->token,
                                            "System.Runtime.CompilerServices", "PreserveBaseOverridesAttribute")))
@@ -207,7 +214,7 @@ static void preserve_base_overrides(struct table_builder *builder)
 
 void table_place_overrides(struct table_builder *builder)
 {
-    bool on_class = false;
+
     builder->record->has_covariant_slots = builder->base->has_covariant_slots;
     for (uint32_t index = 0; index < builder->record->override_count; index++) {
         const struct override *override = &builder->record->overrides[index];
@@ -218,11 +225,8 @@ void table_place_overrides(struct table_builder *builder)
         builder->slots[slot].body = override->body;
         builder->traits[slot] |= override->covariant ? SLOT_COVARIANT : 0;
         builder->record->has_covariant_slots |= override->covariant;
-        on_class = true;
     }
     follow_joined_slots(builder);
-    if (on_class)
-        preserve_base_overrides(builder);
 }
 
 static const struct load_failure *check_return(struct loader_thread *thread, const struct type *type,

@@ -73,7 +73,7 @@ const struct load_failure *table_check_override(struct table_builder *builder, c
         return failure_at(builder->thread, LOAD_FINAL_OVERRIDDEN, assembly, where, other);
     if (!may_override(builder, declaration))
         return failure_at(builder->thread, LOAD_INACCESSIBLE, assembly, where, other);
-    return check_not_stricter(builder->thread, declaration, body, where);
+    return check_not_stricter(builder->thread, declaration, body, builder->type, where);
 }
 
 /* The table of II.10.3.3. */
@@ -182,7 +182,10 @@ static const struct load_failure *build(struct loader_thread *thread, const stru
         return failure;
     table_place_overrides(&builder);
     failure = table_map_interfaces(&builder);
-    return failure != NULL || type->flags & TYPE_ABSTRACT ? failure : table_check_complete(&builder);
+    if (failure == NULL && !(type->flags & TYPE_ABSTRACT))
+        failure = table_check_complete(&builder);
+    table_preserve_base_overrides(&builder);
+    return failure;
 }
 
 const struct method_table *type_method_table(struct loader_thread *thread, const struct type *type)

@@ -3,7 +3,7 @@
 
 #include "lib/typesystem/internal.h"
 
-/* Whether `body` is an implementation, or an abstract one, of some other method. */
+/* Whether a method of an interface is there to implement another, or to make it abstract again. */
 bool method_is_override_body(struct loader_thread *thread, const struct method *method);
 
 /* access.c */
@@ -26,9 +26,10 @@ const struct load_failure *check_arguments(struct loader_thread *thread, struct 
 /* The constraints of one type's or method's variables can be named and do not loop. */
 const struct load_failure *check_variables(struct loader_thread *thread, struct type_list variables);
 
-/* II.9.9: `body` asks no more of its arguments than `declaration`, whose number of them it has. */
+/* II.9.9: `body` asks no more of its arguments than `declaration`, whose number of them it has. `where` is
+ * the row of `type` that pairs the two. */
 const struct load_failure *check_not_stricter(struct loader_thread *thread, const struct method *declaration,
-                                              const struct method *body, struct token where);
+                                              const struct method *body, const struct type *type, struct token where);
 
 /* generic_rules.c: II.9.2 and II.9.5 to II.9.7, for a definition whose hierarchy loads. */
 
@@ -45,7 +46,8 @@ const struct load_failure *check_fields(struct loader_thread *thread, const stru
 
 /* dispatch.c */
 
-/* Whether `type` has some answer, even an ambiguous one, to each abstract static method of `interface`. */
+/* Whether `type` has some answer, even an ambiguous default, to each abstract static method of `interface`. Two
+ * MethodImpls of one class for the same method are no answer. */
 bool implements_statics(struct loader_thread *thread, const struct type *type, const struct type *interface);
 
 /* method_impl.c */

@@ -76,6 +76,10 @@ const struct load_failure *table_read_overrides(struct table_builder *builder);
 /* Puts bodies into the slots of classes, and keeps slots that a MethodImpl has joined in step. */
 void table_place_overrides(struct table_builder *builder);
 
+/* With PreserveBaseOverridesAttribute, a MethodImpl also takes the later slots that ran what it replaces. This comes
+ * last, so it does not count as implementing an abstract method. */
+void table_preserve_base_overrides(struct table_builder *builder);
+
 /* interface_slots.c */
 
 const struct load_failure *table_map_interfaces(struct table_builder *builder);

@@ -42,7 +42,8 @@ static void digest(struct pass *pass, uint64_t value)
 /* Returns whether there is none. */
 static bool digest_failure(struct pass *pass, const struct load_failure *failure)
 {
-    digest(pass, failure == NULL ? 0 : (uint64_t)failure->token.value << 32 | failure->blame << 8 | (failure->rule + 1));
+    digest(pass,
+           failure == NULL ? 0 : (uint64_t)failure->token.value << 32 | failure->blame << 8 | (failure->rule + 1));
     return failure == NULL;
 }
 
@@ -65,7 +66,8 @@ static struct generic_context context_of(const struct pass *pass, uint32_t varia
 
 static const struct type *name_type(const struct pass *pass, const struct question *question)
 {
-    struct generic_context context = question->variant == 0 ? (struct generic_context){0} : context_of(pass, question->variant);
+    struct generic_context context =
+        question->variant == 0 ? (struct generic_context){0} : context_of(pass, question->variant);
     const struct type *type = type_from_token(pass->thread, pass->assembly, question->row, context);
     return token_table(question->row) == TABLE_TYPE_DEF ? type_substitute(pass->thread, type, context) : type;
 }
@@ -96,7 +98,8 @@ static void call_class_methods(struct pass *pass, const struct type *receiver, c
 {
     const struct method_table *table = type_method_table(pass->thread, receiver);
     const struct type *level = receiver;
-    for (; level != NULL && level->assembly != NULL && level->assembly->lookup != core; level = type_base(pass->thread, level))
+    for (; level != NULL && level->assembly != NULL && level->assembly->lookup != core;
+         level = type_base(pass->thread, level))
         call_methods_of(pass, receiver, level);
     const struct method_table *inherited = level == NULL ? table : type_method_table(pass->thread, level);
     for (uint32_t slot = 0; slot < inherited->slot_count && slot < table->slot_count; slot++) {
@@ -194,7 +197,8 @@ static void choose_arguments(struct pass *pass)
         if (own[index]->open || own[index]->failure != NULL)
             own[index] = type_builtin(pass->thread, ELEMENT_OBJECT);
     }
-    const struct type *string = type_builtin(pass->thread, ELEMENT_STRING), *integer = type_builtin(pass->thread, ELEMENT_I4);
+    const struct type *string = type_builtin(pass->thread, ELEMENT_STRING),
+                      *integer = type_builtin(pass->thread, ELEMENT_I4);
     for (size_t index = 0; index < CONTEXT_SIZE; index++) {
         pass->arguments[0][index] = string;
         pass->arguments[1][index] = integer;
@@ -204,7 +208,8 @@ static void choose_arguments(struct pass *pass)
 
 static question_vector list_questions(struct arena *arena, const struct lookup *lookup)
 {
-    static const enum table tables[] = {TABLE_TYPE_DEF, TABLE_TYPE_SPEC, TABLE_TYPE_REF, TABLE_MEMBER_REF, TABLE_METHOD_SPEC};
+    static const enum table tables[] = {TABLE_TYPE_DEF, TABLE_TYPE_SPEC, TABLE_TYPE_REF, TABLE_MEMBER_REF,
+                                        TABLE_METHOD_SPEC};
     question_vector questions = {0};
     for (size_t index = 0; index < COUNT_OF(tables); index++) {
         IMAGE_EACH (row, &lookup->image, tables[index]) {
@@ -212,7 +217,8 @@ static question_vector list_questions(struct arena *arena, const struct lookup *
                 break;
             bool defined = tables[index] == TABLE_TYPE_DEF;
             bool generic = defined && lookup_children(lookup, TABLE_GENERIC_PARAM, row).count != 0;
-            VECTOR_PUSH(arena, questions, (struct question){.row = row, .variant = defined ? 0 : 1 + token_row(row) % VARIANT_COUNT});
+            VECTOR_PUSH(arena, questions,
+                        (struct question){.row = row, .variant = defined ? 0 : 1 + token_row(row) % VARIANT_COUNT});
             for (uint32_t variant = 1; generic && variant <= VARIANT_COUNT; variant++)
                 VECTOR_PUSH(arena, questions, (struct question){.row = row, .variant = variant});
         }
@@ -229,12 +235,14 @@ static void name_types(struct pass *pass, question_vector questions)
         if (!names_type(question))
             continue;
         const struct type *type = question->type = name_type(pass, question);
-        if (type->kind == KIND_INTERFACE && type->failure == NULL && !type->open && pass->interface_count < INTERFACE_LIMIT)
+        if (type->kind == KIND_INTERFACE && type->failure == NULL && !type->open &&
+            pass->interface_count < INTERFACE_LIMIT)
             pass->interfaces[pass->interface_count++] = type;
     }
 }
 
-static struct dispatch_totals run_pass(struct arena *arena, const struct world *world, question_vector questions, bool first)
+static struct dispatch_totals run_pass(struct arena *arena, const struct world *world, question_vector questions,
+                                       bool first)
 {
     struct loader_thread thread = {world_loader(arena, world), &(struct sync_thread){.arena = arena}, WORK};
     struct pass pass = {.thread = &thread, .assembly = loader_assembly(&thread, world->main), .checking = first};
@@ -246,7 +254,8 @@ static struct dispatch_totals run_pass(struct arena *arena, const struct world *
             answer_type(&pass, question, world->core.lookup);
         else
             answer_member(&pass, question);
-        ORACLE_UNLESS_EXHAUSTED(&thread, first || pass.digest == question->digest, "the order of loading changes no answer");
+        ORACLE_UNLESS_EXHAUSTED(&thread, first || pass.digest == question->digest,
+                                "the order of loading changes no answer");
         question->digest = pass.digest;
     }
     pass.totals.exhausted = loader_exhausted(&thread);

@@ -19,12 +19,12 @@ static uint32_t covered(struct pointer_runs runs, uint32_t start, uint32_t size)
     return (uint32_t)total;
 }
 
-static void check_runs(struct loader_thread *thread, struct pointer_runs runs, uint32_t size)
+static void check_runs(struct loader_thread *thread, struct pointer_runs runs, uint32_t size, uint32_t alignment)
 {
     uint64_t end = 0;
     for (uint32_t index = 0; index < runs.count; index++) {
         struct pointer_run run = runs.items[index];
-        CLAIM(run.offset % POINTER_SIZE == 0, "a reference is aligned");
+        CLAIM(run.offset % alignment == 0, "a reference is aligned");
         CLAIM(run.count != 0 && (index == 0 || run.offset > end), "runs of references rise and do not touch");
         end = run.offset + (uint64_t)run.count * POINTER_SIZE;
         CLAIM(end <= size, "a reference lies inside the instance");
@@ -33,7 +33,8 @@ static void check_runs(struct loader_thread *thread, struct pointer_runs runs, u
 
 static void check_field(struct loader_thread *thread, const struct layout *layout, const struct placed_field *field)
 {
-    CLAIM(field->size != 0 && (uint64_t)field->offset + field->size <= layout->size, "a field lies inside the instance");
+    CLAIM(field->size != 0 && (uint64_t)field->offset + field->size <= layout->size,
+          "a field lies inside the instance");
     if (field->type->failure != NULL || type_is_variable(field->type))
         return;
     uint32_t expected = type_is_reference(field->type) ? POINTER_SIZE : 0;
@@ -52,13 +53,14 @@ void oracle_layout(struct loader_thread *thread, const struct type *type, const 
     if (type->definition == NULL)
         return;
     CLAIM(!type_is_value(type) || layout->size != 0, "a value has a size");
-    check_runs(thread, layout->references, layout->size);
-    check_runs(thread, layout->byrefs, layout->size);
+    check_runs(thread, layout->references, layout->size, POINTER_SIZE);
+    check_runs(thread, layout->byrefs, layout->size, 1);
     CLAIM(layout->byrefs.count == 0 || type_is_byref_like(type), "only a byref-like type holds a byref");
 
     const struct type *base_type = type->kind == KIND_CLASS ? type_base(thread, type) : NULL;
     const struct layout *base = base_type == NULL ? &(const struct layout){0} : type_layout(thread, base_type);
-    CLAIM(covered(layout->references, 0, base->size / POINTER_SIZE * POINTER_SIZE) == covered(base->references, 0, base->size),
+    CLAIM(covered(layout->references, 0, base->size / POINTER_SIZE * POINTER_SIZE) ==
+              covered(base->references, 0, base->size),
           "a derived class keeps its base's references");
     bool may_overlap = (type->flags & TYPE_LAYOUT_MASK) == TYPE_EXPLICIT_LAYOUT;
     for (uint32_t index = 0; index < layout->field_count && index < PAIRED_LIMIT; index++) {
@@ -130,7 +132,8 @@ void oracle_hierarchy(struct loader_thread *thread, const struct type *type)
 void oracle_cast(struct loader_thread *thread, const struct type *from, const struct type *interface, bool casts)
 {
     struct type_list interfaces = type_interfaces(thread, from);
-    bool exact = from == interface || list_has(interfaces, interface), related = from->definition == interface->definition;
+    bool exact = from == interface || list_has(interfaces, interface),
+         related = from->definition == interface->definition;
     for (uint32_t index = 0; index < interfaces.count; index++)
         related |= interfaces.items[index]->definition == interface->definition;
     bool may_vary = type_is_array(from);
@@ -145,7 +148,8 @@ static bool fits(struct loader_thread *thread, const struct method *body, const 
     const struct type *given = method_signature(thread, body), *wanted = method_signature(thread, declaration);
     if (given == wanted || given->failure != NULL || wanted->failure != NULL)
         return true;
-    if (given->flags != wanted->flags || given->arguments.count != wanted->arguments.count || body->owner->kind == KIND_INTERFACE)
+    if (given->flags != wanted->flags || given->arguments.count != wanted->arguments.count ||
+        body->owner->kind == KIND_INTERFACE)
         return false;
     for (uint32_t index = 1; index < given->arguments.count; index++)
         if (given->arguments.items[index] != wanted->arguments.items[index])
@@ -200,7 +204,8 @@ void oracle_call(struct loader_thread *thread, const struct type *receiver, cons
     }
     const struct method *body = target.method;
     CLAIM(!(body->flags & METHOD_ABSTRACT), "a resolved method is not abstract");
-    CLAIM((body->flags & METHOD_STATIC) == (method->flags & METHOD_STATIC) && body->flags & (METHOD_STATIC | METHOD_VIRTUAL),
+    CLAIM((body->flags & METHOD_STATIC) == (method->flags & METHOD_STATIC) &&
+              body->flags & (METHOD_STATIC | METHOD_VIRTUAL),
           "a resolved method is static or virtual as the call is");
     CLAIM(is_in_hierarchy(thread, receiver, body->owner), "a resolved method is declared in the receiver's hierarchy");
     CLAIM(fits_slot(thread, receiver, method, body), "a resolved method fits its slot");
