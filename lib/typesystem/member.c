@@ -31,6 +31,8 @@ struct method_list type_methods(struct loader_thread *thread, const struct type 
                                          .definition = &record->method,
                                          .arguments = variables_create(thread, type->assembly, row, type->arguments)};
         record->identity = (struct identity){thread->loader, hash_mix(type_record(type)->identity.hash, index)};
+        if (method_is_table_gap(&record->method))
+            record->method.flags &= ~(uint32_t)(METHOD_VIRTUAL | METHOD_ABSTRACT);
         record->position = index;
         record->name_hash = hash_name(record->method.name);
         items[index] = &record->method;

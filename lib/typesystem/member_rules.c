@@ -40,12 +40,6 @@ static bool is_runtime_method(const struct method *method)
     return (method_cell(method, METHOD_DEF_IMPL_FLAGS) & (CODE_TYPE_MASK | CODE_INTERNAL_CALL)) == CODE_RUNTIME;
 }
 
-/* It stands for unused slots of a COM interface, and is no method. */
-static bool is_table_gap(const struct method *method)
-{
-    return method->flags & METHOD_RUNTIME_SPECIAL_NAME && bytes_are(bytes_slice(method->name, 0, 5), "_Vtbl");
-}
-
 /* II.10.5. */
 static bool constructor_is_sound(const struct method *method, struct method_head head)
 {
@@ -91,7 +85,7 @@ static const struct load_failure *check_method(struct loader_thread *thread, con
         return failure_of_method(thread, LOAD_BAD_SIGNATURE, method, NULL);
     if (method->owner->kind == KIND_ENUM)
         return failure_of_method(thread, LOAD_BAD_ENUM, method, NULL);
-    if (is_table_gap(method))
+    if (method_is_table_gap(method))
         return NULL;
     if (method->flags & METHOD_ABSTRACT && !(method->owner->flags & TYPE_ABSTRACT))
         return failure_of_method(thread, LOAD_ABSTRACT_IN_CONCRETE, method, NULL);
