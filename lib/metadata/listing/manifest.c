@@ -198,7 +198,10 @@ static void print_resource(struct printer *printer, struct token row)
 static void print_image_settings(struct printer *printer)
 {
     const struct pe_header *header = &printer->image->pe.header;
-    if (header->cli_flags != CLI_IL_ONLY)
+    bool keyed = image_cell(printer->image, token_make(TABLE_ASSEMBLY, 1), ASSEMBLY_PUBLIC_KEY) != 0;
+    if (!header->pe32_plus && header->image_base != 0x400000)
+        print_format(printer, ".imagebase 0x%08X\n", (uint32_t)header->image_base);
+    if (header->cli_flags != (CLI_IL_ONLY | (keyed ? CLI_STRONG_NAME_SIGNED : 0)))
         print_format(printer, ".corflags 0x%08X\n", header->cli_flags);
     if (header->subsystem != 3)
         print_format(printer, ".subsystem %u\n", header->subsystem);

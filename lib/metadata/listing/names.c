@@ -63,7 +63,7 @@ static void print_escaped(struct printer *printer, struct bytes text, char quote
     while (text.size != 0 && printer->budget != 0) {
         uint32_t code = 0;
         size_t size = text_character(text, &code);
-        if (code == '\n' || code == '\t' || code == '\r') {
+        if (size == 1 && (code == '\n' || code == '\t' || code == '\r')) {
             print_text(printer, code == '\n' ? "\\n" : code == '\t' ? "\\t" : "\\r");
         } else if (size == 0 || !text_is_harmless(code)) {
             print_format(printer, "\\%03o", text.data[0]);

@@ -142,6 +142,7 @@ static void print_globals(struct printer *printer)
     struct span fields = lookup_members(printer->lookup, type, TYPE_DEF_FIELD_LIST);
     struct span methods = lookup_members(printer->lookup, type, TYPE_DEF_METHOD_LIST);
     if (!lookup_type_is(printer->lookup, type, "", "<Module>") ||
+        printer_item(printer, type, TYPE_DEF_NAMESPACE).data == NULL ||
         image_cell(printer->image, type, TYPE_DEF_FLAGS) != 0 ||
         image_cell(printer->image, type, TYPE_DEF_EXTENDS) != 0)
         print_row(printer, "\n// The global type is ", type);
