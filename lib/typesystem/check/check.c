@@ -47,6 +47,7 @@ void checker_break(struct checker *checker, enum rule rule, struct token token, 
 bool checker_spend(struct checker *checker, size_t steps, struct token token)
 {
     if (steps >= checker->work) {
+        checker->blame = CLASS_MALFORMED;
         checker_break(checker, RULE_TOO_COSTLY, token, -1, NULL);
         checker->work = 0;
     } else if (checker->report.broken.count == CHECK_BROKEN_LIMIT) {

@@ -162,14 +162,18 @@ static void learn_member(struct checker *checker, struct operand_facts *operand,
     /* The signatures of an array's methods and of vararg calls are in the caller's terms. */
     if (table == TABLE_MEMBER_REF && (operand_is_array(operand) || convention_kind(parsed->root) == CONVENTION_VARARG))
         add_needs(operand, parsed->needs);
+    else
+        operand->open |= parsed->needs.type > operand->type_arguments.count;
     learn_signature(checker, operand, token, (struct values){0});
 }
 
 static void learn_method_spec(struct checker *checker, struct operand_facts *operand, struct token token)
 {
     const struct parsed_signature *parsed = checker_signature(checker, token);
-    *operand = *operand_of(checker, checker_ref(checker, token, METHOD_SPEC_METHOD));
-    operand->open = operand->head->arity != 0 && operand->type_arguments.count == 0;
+    struct token generic = checker_ref(checker, token, METHOD_SPEC_METHOD);
+    *operand = *operand_of(checker, generic);
+    operand->open = operand->type_arguments.count == 0 &&
+                    (operand->head->arity != 0 || checker_signature(checker, generic)->needs.type != 0);
     add_needs(operand, parsed->needs);
     learn_signature(checker, operand, token,
                     values_of(checker, token, parsed->root, parsed->root->child, &(struct substitution){0}));

@@ -17,7 +17,7 @@
     RULE(HEAP_SHAPE, "heap-shape", "II.24.2.3", "a heap does not start or end as it must") \
     RULE(TABLE_HEADER, "table-header", "II.24.2.6", "the table stream has a wrong version, flag or reserved field") \
     RULE(TABLE_FORBIDDEN, "table-forbidden", "II.24.2.6", "a table has no place in this kind of table stream") \
-    RULE(ROW_COUNT, "row-count", "II.22.30", "an assembly has one Module row, one Assembly row and a <Module> type") \
+    RULE(ROW_COUNT, "row-count", "II.22.30", "there is not exactly one Module row and one Assembly row, or no type at all") \
     RULE(HEAP_INDEX, "heap-index", "II.22", "a cell points outside its heap") \
     RULE(STRING_ENCODING, "string-encoding", "II.24.2.3", "a name is not UTF-8") \
     RULE(NAME_LENGTH, "name-length", "II.22", "a name is longer than 1,023 bytes") \
@@ -48,7 +48,7 @@
     RULE(PARAMETER_SEQUENCE, "parameter-sequence", "II.22.33", "a Param row is out of order or past the signature") \
     RULE(MEMBER_REF_PARENT, "member-ref-parent", "II.22.25", "a MemberRef's parent cannot have such a member") \
     RULE(ACCESSOR, "accessor", "II.22.28", "an accessor does not suit its property or event") \
-    RULE(EVENT, "event", "II.22.13", "an event needs a class type, one add method and one remove method") \
+    RULE(EVENT, "event", "II.22.13", "an event lacks its add or remove method, or its type is no class") \
     RULE(PLATFORM_INVOKE, "platform-invoke", "II.22.22", "an import is no static method or has contradictory flags") \
     RULE(CONSTANT, "constant", "II.22.9", "a constant's type is unknown or its value has the wrong size") \
     RULE(ATTRIBUTE_CONSTRUCTOR, "attribute-constructor", "II.22.10", "an attribute names no constructor that an attribute can have") \
