@@ -21,6 +21,7 @@ struct lane {
     size_t being_vetted, notices, next_input;
     double vetting_seconds, search_seconds;
     const char *first_refusal;
+    struct map taken; /* the hashes of the assemblies from the corpus */
     struct selection selection;
 };
 
@@ -40,6 +41,7 @@ struct lane *lane_open(const struct subject *subject, const struct parents *pare
     struct lane *lane = g_new0(struct lane, 1);
     lane->subject = subject;
     lane->next_input = corpus_start;
+    lane->taken.arena = &lane->arena;
     g_mutex_init(&lane->mutex);
     for (int order = 2; order >= 0; order--)
         for (size_t index = parents->list.count; index-- > 0;)
@@ -161,15 +163,21 @@ static bool make_mutant(struct lane *lane, struct worker *worker, struct arena *
     return true;
 }
 
-/* The oldest input that this target has not had; when it has had all, there is none. */
+/* The oldest input whose assembly this target has not had. Many inputs of `race` differ in their schedule alone. */
 static bool take_input(struct lane *lane, struct worker *worker, struct arena *arena, struct candidate *candidate)
 {
-    g_mutex_lock(&lane->mutex);
-    g_autoptr(GBytes) input =
-        lane->next_input < corpus_count(worker->corpus) ? corpus_load(worker->corpus, lane->next_input++) : NULL;
-    g_mutex_unlock(&lane->mutex);
-    *candidate = (struct candidate){0};
-    return input != NULL && case_decode(arena, arena_bytes(arena, bytes_of_gbytes(input)), &candidate->test_case, NULL);
+    LOCKED(&lane->mutex);
+    while (lane->next_input < corpus_count(worker->corpus)) {
+        g_autoptr(GBytes) input = corpus_load(worker->corpus, lane->next_input++);
+        struct test_case test_case;
+        if (input == NULL || !case_decode(arena, bytes_of_gbytes(input), &test_case, NULL) ||
+            (*map_slot(&lane->taken, BYTES(""), bytes_hash(test_case.assembly.contents, 0)))++ != 0)
+            continue;
+        test_case.schedule = BYTES("");
+        *candidate = (struct candidate){.test_case = case_copy(arena, &test_case)};
+        return true;
+    }
+    return false;
 }
 
 /* An engine's input has lost track of its seed, so each folder with seeds may hold its references. */

@@ -13,7 +13,7 @@ struct request {
     struct targeting targeting;
     const char *path;
     char *output;
-    gboolean allow_missing;
+    gboolean as_is;
     struct arena arena;
     struct crew *crew;
 };
@@ -85,22 +85,18 @@ static int keep_unfinished(struct request *request, const struct test_case *test
     return EXIT_INTERRUPTED;
 }
 
-static int explain_no_failure(const struct request *request, const struct test_case *test_case,
-                              const struct subject *subject, const struct outcome *outcome)
+static int explain_no_failure(const struct request *request, const struct subject *subject,
+                              const struct outcome *outcome)
 {
-    struct image image;
-    struct error why;
-    const char *label = subject->label;
     if (was_signalled())
         return EXIT_INTERRUPTED;
-    if (!image_open(&image, test_case->assembly.contents, &why))
-        cli_fail("%s: %s, and %s does not fail on it", request->path, why.reason, label);
-    else if (outcome->verdict == VERDICT_NOT_RUN)
-        cli_fail("%s: %s cannot run it: %s", request->path, label, outcome->signature);
-    else
-        cli_fail("%s: it does not fail on %s; the verdict is %s%s%s", request->path, label,
-                 verdict_name(outcome->verdict), outcome->signature[0] == '\0' ? "" : ": ", outcome->signature);
-    return outcome->verdict == VERDICT_NOT_RUN && image.table_stream.data != NULL ? EXIT_NOT_RUN : EXIT_FOUND;
+    if (outcome->verdict == VERDICT_NOT_RUN) {
+        cli_fail("%s: %s cannot run it: %s", request->path, subject->label, outcome->signature);
+        return EXIT_NOT_RUN;
+    }
+    cli_fail("%s: it does not fail on %s; the verdict is %s%s%s", request->path, subject->label,
+             verdict_name(outcome->verdict), outcome->signature[0] == '\0' ? "" : ": ", outcome->signature);
+    return EXIT_FOUND;
 }
 
 static int shrink_and_pack(struct request *request, const struct subject *subject, const struct test_case *test_case)
@@ -109,7 +105,7 @@ static int shrink_and_pack(struct request *request, const struct subject *subjec
     struct shrink_request shrinking = {.crew = request->crew, .subject = subject, .progress = show_progress};
     size_t first_runs = find_failure(request, test_case, &shrinking);
     if (!verdict_is_failure(shrinking.failure.verdict))
-        return explain_no_failure(request, test_case, subject, &shrinking.failure);
+        return explain_no_failure(request, subject, &shrinking.failure);
     struct repro repro;
     bool made = repro_make(&request->arena, shrinking, test_case, &repro);
     status_clear();
@@ -151,15 +147,16 @@ static int start(struct request *request)
         if (!archive_open(&request->arena, bytes_of_gbytes(file), request->path, &opened, &error))
             return cli_fail("%s", error->message);
         test_case = opened.test_case;
+    } else if (!request->as_is && why_no_assembly(request->path, &test_case) != NULL) {
+        return cli_fail("%s: %s", request->path, why_no_assembly(request->path, &test_case));
     }
     if (target_missing(subject->target) != NULL) {
         cli_fail("%s", target_missing(subject->target));
         return EXIT_NOT_RUN;
     }
     const char *missing = targeting_complete(subject, &request->arena, request->path, &test_case);
-    if (missing != NULL && !request->allow_missing) {
-        cli_fail("%s: %s, or pass --allow-missing", request->path,
-                 outcome_for_missing(&request->arena, missing).signature);
+    if (missing != NULL && !request->as_is) {
+        cli_fail("%s: %s, or pass --as-is", request->path, outcome_for_missing(&request->arena, missing).signature);
         return EXIT_NOT_RUN;
     }
     cancel_on_signals();
@@ -174,8 +171,7 @@ int command_minimize(int argc, char **argv)
     struct request request = {0};
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request.output, "The archive to write", "OUT.zip"},
-        {"allow-missing", 0, 0, G_OPTION_ARG_NONE, &request.allow_missing,
-         "Go on although a referenced assembly is missing", NULL},
+        {"as-is", 0, 0, G_OPTION_ARG_NONE, &request.as_is, AS_IS_HELP, NULL},
         {0},
     };
     int status = EXIT_USAGE;

@@ -12,12 +12,13 @@ struct item {
     const char *path;
     bool was_named;                       /* rather than found in a folder */
     const struct opened_archive *archive; /* NULL for any other file */
+    const char *unusable;                 /* why it is not run at all, or NULL */
     size_t first_run, run_count;
 };
 
 struct replay {
     struct targeting targeting;
-    gboolean allow_missing;
+    gboolean as_is;
     struct crew *crew;
     size_t verdicts[VERDICT_COUNT], unreadable, files;
 
@@ -53,40 +54,29 @@ static void print_outcome(struct replay *replay, const struct item *item, const 
                   verdict_name(outcome->verdict), outcome->signature[0] == '\0' ? "" : ": ", outcome->signature);
 }
 
-/* Why a user's file is no assembly, unless a target fails on it all the same; otherwise NULL. */
-static const char *why_unusable(const struct item *item, const struct run *runs)
+static void retry_unsteady(struct replay *replay, const struct opened_archive *archive, struct run *run)
 {
-    struct pe pe;
-    struct error why;
-    if (item->archive != NULL || item->run_count == 0 || (!item->was_named && !path_names_assembly(item->path)) ||
-        pe_open(&pe, runs[0].test_case.assembly.contents, &why))
-        return NULL;
-    for (size_t index = 0; index < item->run_count; index++)
-        if (verdict_is_failure(runs[index].outcome.verdict))
-            return NULL;
-    return why.reason;
+    for (int attempt = 1; archive->failure_rate < 1 && attempt < UNSTEADY_ATTEMPTS; attempt++)
+        if (run->outcome.verdict != VERDICT_NOT_RUN && !outcome_repeats(&run->outcome, &archive->expected))
+            crew_run(replay->crew, &replay->arena, run, 1);
 }
 
 static void print_item(struct replay *replay, const struct item *item)
 {
-    struct run *runs = &replay->runs.items[item->first_run];
-    const char *unusable = why_unusable(item, runs);
-    if (unusable != NULL && !replay->targeting.json)
-        cli_print("%s: not-run: %s", item->path, unusable);
-    for (size_t index = 0; index < item->run_count; index++) {
-        struct run *run = &runs[index];
-        const char *missing = replay->missing.items[item->first_run + index];
-        for (int attempt = 1;
-             item->archive != NULL && item->archive->failure_rate < 1 && attempt < UNSTEADY_ATTEMPTS &&
-             run->outcome.verdict != VERDICT_NOT_RUN && !outcome_repeats(&run->outcome, &item->archive->expected);
-             attempt++)
-            crew_run(replay->crew, &replay->arena, run, 1);
-        if (unusable != NULL)
-            run->outcome = (struct outcome){.verdict = VERDICT_NOT_RUN, .signature = unusable};
-        else if (missing != NULL && run->outcome.verdict != VERDICT_OK && run->outcome.verdict != VERDICT_NOT_RUN)
+    const GPtrArray *chosen = replay->targeting.chosen;
+    if (item->unusable != NULL && !replay->targeting.json)
+        cli_print("%s: not-run: %s", item->path, item->unusable);
+    for (guint index = 0; item->unusable != NULL && index < chosen->len; index++)
+        print_outcome(replay, item, ((const struct subject *)chosen->pdata[index])->label,
+                      &(struct outcome){.verdict = VERDICT_NOT_RUN, .signature = item->unusable}, true);
+    for (size_t index = item->first_run; index < item->first_run + item->run_count; index++) {
+        struct run *run = &replay->runs.items[index];
+        const char *missing = replay->missing.items[index];
+        if (item->archive != NULL)
+            retry_unsteady(replay, item->archive, run);
+        if (missing != NULL && run->outcome.verdict != VERDICT_OK && run->outcome.verdict != VERDICT_NOT_RUN)
             run->outcome = outcome_for_missing(&replay->arena, missing);
-        bool said_already = unusable != NULL ||
-                            (targeting_is_explicit(&replay->targeting) && target_missing(run->subject->target) != NULL);
+        bool said_already = targeting_is_explicit(&replay->targeting) && target_missing(run->subject->target) != NULL;
         print_outcome(replay, item, run->subject->label, &run->outcome, said_already);
     }
 }
@@ -111,7 +101,7 @@ static void add_run(struct replay *replay, struct item *item, struct run run)
     const char *missing =
         item->archive != NULL ? NULL : targeting_complete(run.subject, &replay->arena, item->path, &run.test_case);
     VECTOR_PUSH(&replay->arena, replay->runs, run);
-    VECTOR_PUSH(&replay->arena, replay->missing, replay->allow_missing ? NULL : missing);
+    VECTOR_PUSH(&replay->arena, replay->missing, replay->as_is ? NULL : missing);
     item->run_count++;
 }
 
@@ -176,7 +166,7 @@ static bool add_file(struct replay *replay, const char *path, bool was_named, GE
         if (!archive_open(&replay->arena, bytes_of_gbytes(file), path, archive, error) ||
             !add_archive(replay, &item, error))
             return false;
-    } else {
+    } else if (replay->as_is || (item.unusable = why_no_assembly(path, &test_case)) == NULL) {
         for (guint index = 0; index < replay->targeting.chosen->len; index++)
             add_run(replay, &item, (struct run){replay->targeting.chosen->pdata[index], .test_case = test_case});
     }
@@ -258,8 +248,7 @@ int command_replay(int argc, char **argv)
 {
     struct replay replay = {0};
     const GOptionEntry options[] = {
-        {"allow-missing", 0, 0, G_OPTION_ARG_NONE, &replay.allow_missing,
-         "Judge an assembly although one that it refers to is missing", NULL},
+        {"as-is", 0, 0, G_OPTION_ARG_NONE, &replay.as_is, AS_IS_HELP, NULL},
         {0},
     };
     int status = targeting_parse(&replay.targeting, &argc, &argv, "PATH... [-- COMMAND @@]", options)

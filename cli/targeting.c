@@ -85,7 +85,7 @@ bool targeting_parse(struct targeting *targeting, int *argc, char ***argv, const
          "Run on this target: NAME, NAME@VERSION or an .ini file; repeats", "TARGET"},
         {"reference", 'r', 0, G_OPTION_ARG_FILENAME_ARRAY, &targeting->reference_folders,
          "Look here for referenced assemblies; repeats", "DIR"},
-        {"jobs", 'j', 0, G_OPTION_ARG_INT, &targeting->jobs, "Use this many cores (default: all)", "N"},
+        {"jobs", 0, 0, G_OPTION_ARG_INT, &targeting->jobs, "Use this many cores (default: all)", "N"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &targeting->json, "Print one JSON object a line", NULL},
         {0},
     };
@@ -123,4 +123,14 @@ const char *targeting_complete(const struct subject *subject, struct arena *aren
     test_case->references.capacity = test_case->references.count; /* the list may be shared with another target's */
     references_complete(subject->references, arena, is_users ? folder : NULL, test_case);
     return is_users ? references_missing(subject->references, arena, test_case) : NULL;
+}
+
+const char *why_no_assembly(const char *path, const struct test_case *test_case)
+{
+    struct bytes file = test_case->assembly.contents;
+    bool is_fuzzed = g_str_has_suffix(path, ".case") ||
+                     (!path_names_assembly(path) && bytes_equal(bytes_slice(file, 0, 2), BYTES("MZ")));
+    struct pe pe;
+    struct error why;
+    return is_fuzzed || pe_open(&pe, file, &why) ? NULL : why.reason;
 }

@@ -34,6 +34,11 @@ struct subject *targeting_subject(struct targeting *targeting, const struct targ
 const char *targeting_complete(const struct subject *subject, struct arena *arena, const char *path,
                                struct test_case *test_case);
 
+/* Why a file that should be an assembly is none, or NULL. A fuzzer's output is not held to that. */
+const char *why_no_assembly(const char *path, const struct test_case *test_case);
+
+#define AS_IS_HELP "Run a file even if it is no assembly or lacks a reference"
+
 /* Makes Ctrl-C, SIGTERM and SIGHUP cancel the runners instead of ending the program. */
 void cancel_on_signals(void);
 bool was_signalled(void);

@@ -188,7 +188,7 @@ static void propose_instructions(const struct walk *walk, struct edits *edits)
                          walk->effects[index - 1].pushes == walk->effects[index - 1].pops + 1;
         if (is_wasted)
             propose(edits, walk->method->id, walk->all.items[--index].start, instruction->end);
-        else if (walk->effects[index].pops == walk->effects[index].pushes && walk->all.count > 1)
+        else if (walk->effects[index].pops == walk->effects[index].pushes && index + 1 < walk->all.count)
             propose(edits, walk->method->id, instruction->start, instruction->end);
     }
 }

@@ -81,10 +81,18 @@ const struct pass remove_parameters = {"parameters", 0, list_parameters, remove_
 
 enum plain_type { PLAIN_INNER, PLAIN_VOID, PLAIN_OBJECT, PLAIN_INTEGER };
 
+static bool returns(const struct body *body)
+{
+    for (struct instruction next = {0}; body != NULL && il_decode(body->code, next.end, &next, NULL);)
+        if (next.opcode == OP_RET)
+            return true;
+    return false;
+}
+
 static void propose_for_node(struct edits *edits, const struct row *row, const struct signature_node *root,
                              const struct signature_node *node)
 {
-    bool is_result = node == root->child && row_table(row) == TABLE_METHOD_DEF;
+    bool is_unused_result = node == root->child && row_table(row) == TABLE_METHOD_DEF && !returns(row->body);
     if (node->element == ELEMENT_ROOT || node->element == ELEMENT_VOID)
         return;
     if (node->child != NULL && node->element != ELEMENT_GENERIC_INSTANCE)
@@ -93,7 +101,7 @@ static void propose_for_node(struct edits *edits, const struct row *row, const s
         propose(edits, row->id, node->start, PLAIN_OBJECT);
         propose(edits, row->id, node->start, PLAIN_INTEGER);
     }
-    if (is_result)
+    if (is_unused_result)
         propose(edits, row->id, node->start, PLAIN_VOID);
 }
 
