@@ -122,7 +122,7 @@ test_every_knob_value_passes() {
         quick=()
         [[ $target != ilc ]] || quick=(mode=multifile)
         for setting in $("$kit" targets --json "$target" | jq -r '.knobs | to_entries[] | .key + "=" + .value[1:][]'); do
-            expect 0 "$run" "${quick[@]}" "$setting" "$target" "$seeds/arithmetic.dll"
+            expect 0 "$run" "${quick[@]}" "$setting" "$target" "$seeds/classes.dll"
             contains out '^ok'
         done
     done
