@@ -60,7 +60,8 @@ static int run(struct catalog *catalog, char **words, bool json)
     bool install = g_strcmp0(words[0], "install") == 0;
     words += install;
     size_t count = g_strv_length(words);
-    g_autofree const struct target **named = g_new0(const struct target *, count + 1);
+    ARENA_SCOPED(arena);
+    const struct target **named = ARENA_ARRAY(&arena, const struct target *, count + 1);
     for (size_t index = 0; index < count; index++)
         if ((named[index] = cli_find_target(catalog, words[index], &error)) == NULL)
             return cli_fail("%s", error->message);

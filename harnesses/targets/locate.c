@@ -40,13 +40,13 @@ static struct folder locate_folder(struct arena *arena, const char *home, const 
         start = program_folder(arena, folder.origin);
     } else if (strcmp(source, "harnesses:") == 0) {
         folder.kind = FOLDER_HARNESSES;
-        start = local = harness_path("");
+        local = harness_path("");
     } else if (g_str_has_prefix(source, "~/")) {
-        start = local = g_build_filename(g_get_home_dir(), source + 1, NULL);
+        local = g_build_filename(g_get_home_dir(), source + 1, NULL);
     } else {
-        start = local = g_canonicalize_filename(source, home);
+        local = g_canonicalize_filename(source, home);
     }
-    folder.path = real_folder(arena, start, folder.inside);
+    folder.path = real_folder(arena, local != NULL ? local : start, folder.inside);
     return folder;
 }
 

@@ -54,7 +54,7 @@ static double now(void)
 
 static char **environment_of(const struct process_options *options)
 {
-    char **environment = options->clean_environment ? g_new0(char *, 1) : g_get_environ();
+    char **environment = options->clean_environment ? g_strdupv((char *[]){NULL}) : g_get_environ();
     for (const char *const *entry = options->environment; entry != NULL && *entry != NULL; entry++) {
         g_auto(GStrv) parts = g_strsplit(*entry, "=", 2);
         environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);

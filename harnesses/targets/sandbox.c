@@ -98,7 +98,7 @@ struct sandbox *sandbox_open(const struct target *target, const char *folder, bo
         real && sandbox_works() ? confinement_of(&arena, target, folder) : (struct arguments){0};
     VECTOR_PUSH(&arena, arguments, "/bin/sh");
     VECTOR_PUSH(&arena, arguments, NULL);
-    const char *environment[] = {"PATH=" SCRIPT_PATH, "LC_ALL=C.UTF-8", arena_format(&arena, "HOME=%s/out", folder),
+    const char *environment[] = {("PATH=" SCRIPT_PATH), "LC_ALL=C.UTF-8", arena_format(&arena, "HOME=%s/out", folder),
                                  arena_format(&arena, "TMPDIR=%s/out", folder), NULL};
     struct process_options options = {.argv = arguments.items,
                                       .environment = environment,

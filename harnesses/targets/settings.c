@@ -15,6 +15,7 @@ struct reader {
     struct settings settings;
     struct setting place;
     char **lines;
+    struct setting *last;
 };
 
 bool setting_fail(const struct setting *setting, GError **error, const char *format, ...)
@@ -39,7 +40,7 @@ static int add_setting(void *context, const char *section, const char *key, cons
 {
     struct reader *reader = context;
     char *line = reader->lines[reader->place.line - 1];
-    struct setting *last = reader->settings.count == 0 ? NULL : &reader->settings.items[reader->settings.count - 1];
+    struct setting *last = reader->last;
     if (g_ascii_isspace(line[0]) && last != NULL && strcmp(last->key, key) == 0 &&
         strcmp(last->section, section) == 0) {
         last->value = arena_format(reader->arena, "%s\n%s", last->value, g_strstrip(line));
@@ -53,6 +54,7 @@ static int add_setting(void *context, const char *section, const char *key, cons
     setting.key = arena_string(reader->arena, bytes_of(key));
     setting.value = arena_string(reader->arena, bytes_of(g_strstrip(separator + 1)));
     VECTOR_PUSH(reader->arena, reader->settings, setting);
+    reader->last = &reader->settings.items[reader->settings.count - 1];
     return true;
 }
 

@@ -70,7 +70,8 @@ int main(int argc, char **argv)
     check(g_option_context_parse(context, &argc, &argv, &error), &error);
     signal(SIGINT, cancel);
 
-    g_autofree const char **knobs = g_new0(const char *, (size_t)argc);
+    ARENA_SCOPED(arena);
+    const char **knobs = ARENA_ARRAY(&arena, const char *, argc);
     char **word = argv + 1;
     for (size_t count = 0; strchr(*word, '=') != NULL; word++)
         knobs[count++] = *word;

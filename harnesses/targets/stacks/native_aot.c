@@ -119,16 +119,16 @@ static void append_scope(GString *text, const struct metadata *metadata, uint32_
         append_name(text, metadata, read_number(&record));
 }
 
-static const char *method_name(struct bytes bytes, uint32_t type, uint32_t name)
+static const char *method_name(GStringChunk *strings, struct bytes bytes, uint32_t type, uint32_t name)
 {
     struct metadata metadata = {bytes, type >> 24 > TYPE_SPECIFICATION ? 7 : 8};
     g_autoptr(GString) text = g_string_new(NULL);
     append_scope(text, &metadata, type >> (32 - metadata.kind_bits), type & UINT32_MAX >> metadata.kind_bits, 0);
     append_name(text, &metadata, name);
-    return g_intern_string(text->str);
+    return g_string_chunk_insert_const(strings, text->str);
 }
 
-void native_aot_names(Elf *elf, GHashTable *names)
+void native_aot_names(Elf *elf, GHashTable *names, GStringChunk *strings)
 {
     uint64_t map_address = find_blob(elf, STACK_TRACE_BLOB), metadata_address = find_blob(elf, METADATA_BLOB);
     if (map_address == 0 || metadata_address == 0)
@@ -148,7 +148,7 @@ void native_aot_names(Elf *elf, GHashTable *names)
         uint64_t start = map_address + map.offset;
         start += (uint64_t)(int32_t)cursor_u32(&map);
         /* A method that is hidden from stack traces may have no name. */
-        const char *text = type == 0 || name == 0 ? "System.Hidden" : method_name(metadata, type, name);
+        const char *text = type == 0 || name == 0 ? "System.Hidden" : method_name(strings, metadata, type, name);
         g_hash_table_insert(names, GSIZE_TO_POINTER(start), (char *)text);
     }
 }

@@ -8,6 +8,7 @@ enum { FINGERPRINT_BYTES = 512 };
 
 /* For each file seen so far, by build id or else by path: its names by start address. */
 static GHashTable *programs;
+static GStringChunk *strings;
 static GMutex programs_lock;
 
 struct function {
@@ -84,12 +85,14 @@ static GHashTable *names_of(Dwfl_Module *module, Elf *elf, const char *path)
     GElf_Addr ignored;
     int size = dwfl_module_build_id(module, &id, &ignored);
     g_autofree char *key = size > 0 ? g_base64_encode(id, (gsize)size) : g_strdup(path);
-    if (programs == NULL)
+    if (programs == NULL) {
         programs = g_hash_table_new(g_str_hash, g_str_equal);
+        strings = g_string_chunk_new(1 << 16);
+    }
     GHashTable *names = g_hash_table_lookup(programs, key);
     if (names == NULL) {
         names = g_hash_table_new(NULL, NULL);
-        native_aot_names(elf, names);
+        native_aot_names(elf, names, strings);
         g_hash_table_insert(programs, g_steal_pointer(&key), names);
     }
     return names;
@@ -100,7 +103,7 @@ static const char *symbol_at(Dwfl_Module *module, Dwarf_Addr pc)
     GElf_Off offset;
     GElf_Sym symbol;
     const char *name = dwfl_module_addrinfo(module, pc, &offset, &symbol, NULL, NULL, NULL);
-    return name != NULL && offset < symbol.st_size ? g_intern_string(name) : NULL;
+    return name != NULL && offset < symbol.st_size ? g_string_chunk_insert_const(strings, name) : NULL;
 }
 
 const char *program_function(Dwfl_Module *module, Dwarf_Addr pc)
@@ -119,7 +122,7 @@ const char *program_function(Dwfl_Module *module, Dwarf_Addr pc)
     if (name == NULL) {
         g_autofree char *file = g_path_get_basename(path);
         g_autofree char *text = g_strdup_printf("%s#%08x", file, fingerprint(elf, function));
-        name = g_intern_string(text);
+        name = g_string_chunk_insert_const(strings, text);
     }
     g_hash_table_insert(names, GSIZE_TO_POINTER(function.start), (char *)name);
     g_mutex_unlock(&programs_lock);

@@ -13,5 +13,6 @@ const char *program_function(Dwfl_Module *module, Dwarf_Addr pc);
 /* The loaded bytes of a file from an address on, or BYTES_NONE. */
 struct bytes program_at(Elf *elf, uint64_t address);
 
-/* Adds the methods that a NativeAOT program lists for its own stack traces: interned names by start address. */
-void native_aot_names(Elf *elf, GHashTable *names);
+/* Adds the methods that a NativeAOT program lists for its own stack traces: names by start address, interned in
+ * `strings`. */
+void native_aot_names(Elf *elf, GHashTable *names, GStringChunk *strings);
