@@ -108,6 +108,9 @@ else()
         sources(simulator_sources lib/sync harnesses/gcsim)
         set_source_files_properties(${simulator_sources} harnesses/fuzz/oracles/questions.c harnesses/fuzz/oracles/race.c
                                     PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
+        # The type loader mostly compares interned pointers, and the mutator sets flags and tokens by name.
+        file(GLOB loader_sources lib/typesystem/*.c harnesses/fuzz/oracles/dispatch.c harnesses/fuzz/oracles/type_answers.c)
+        set_source_files_properties(${loader_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
         file(GLOB engine_sources CONFIGURE_DEPENDS harnesses/fuzz/engines/libfuzzer_*.c)
     endif()
     file(GLOB harnesses CONFIGURE_DEPENDS harnesses/fuzz/*.c)

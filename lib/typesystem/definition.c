@@ -215,6 +215,14 @@ struct type_list variables_create(struct loader_thread *thread, const struct ass
     return variables;
 }
 
+struct token compiler_attribute(struct loader_thread *thread, const struct assembly *assembly, struct token row,
+                                const char *name)
+{
+    uint32_t count = lookup_children(assembly->lookup, TABLE_CUSTOM_ATTRIBUTE, row).count;
+    spend(thread, count);
+    return count == 0 ? TOKEN_NIL : lookup_attribute(assembly->lookup, row, "System.Runtime.CompilerServices", name);
+}
+
 /* II.14.3: the primitive of an enum's first instance field, read without resolving anything. */
 static enum element underlying_element(struct loader_thread *thread, const struct type *type)
 {
@@ -263,10 +271,10 @@ static void classify(struct loader_thread *thread, struct type_record *record)
         if (element == ELEMENT_VOID || element_size(element) != 0)
             type->kind = KIND_PRIMITIVE;
     }
-    record->byref_like = type->kind == KIND_STRUCT &&
-                         (type->element == ELEMENT_TYPED_REFERENCE ||
-                          !token_is_nil(lookup_attribute(type->assembly->lookup, type->token,
-                                                         "System.Runtime.CompilerServices", "IsByRefLikeAttribute")));
+    record->byref_like =
+        type->kind == KIND_STRUCT &&
+        (type->element == ELEMENT_TYPED_REFERENCE ||
+         !token_is_nil(compiler_attribute(thread, type->assembly, type->token, "IsByRefLikeAttribute")));
 }
 
 static const struct type *type_at(struct loader_thread *thread, struct location location)

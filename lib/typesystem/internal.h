@@ -213,7 +213,7 @@ static inline struct memo row_memo(const struct assembly *assembly, struct token
 const void *memo_recall_note(struct loader_thread *thread, struct memo memo);
 
 /* NULL if nothing is known yet. */
-static inline const void *memo_recall(struct loader_thread *thread, struct memo memo)
+__attribute__((always_inline)) static inline const void *memo_recall(struct loader_thread *thread, struct memo memo)
 {
     struct sync_pointer *cell = (struct sync_pointer *)memo.cell;
     if (memo.owner.home == thread->loader)
@@ -261,6 +261,10 @@ const struct type *type_of_role(struct loader_thread *thread, enum role role);
 /* A TypeDef or TypeRef. `where` takes the blame if it is neither. */
 const struct type *type_from_name(struct loader_thread *thread, const struct assembly *assembly, struct token token,
                                   struct token where);
+
+/* The first attribute of that name in System.Runtime.CompilerServices on a row, or nil. */
+struct token compiler_attribute(struct loader_thread *thread, const struct assembly *assembly, struct token row,
+                                const char *name);
 
 /* The variables of a TypeDef, or of a MethodDef whose type has the variables `outer`. */
 struct type_list variables_create(struct loader_thread *thread, const struct assembly *assembly, struct token owner,

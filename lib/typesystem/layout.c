@@ -135,10 +135,9 @@ static const struct load_failure *place(struct layout_builder *builder, const st
 static uint32_t inline_length(const struct layout_builder *builder)
 {
     const struct type *type = builder->type;
-    struct token attribute = type->kind != KIND_STRUCT
-                                 ? TOKEN_NIL
-                                 : lookup_attribute(type->assembly->lookup, type->token,
-                                                    "System.Runtime.CompilerServices", "InlineArrayAttribute");
+    struct token attribute = type->kind != KIND_STRUCT ? TOKEN_NIL
+                                                       : compiler_attribute(builder->thread, type->assembly,
+                                                                            type->token, "InlineArrayAttribute");
     if (token_is_nil(attribute))
         return 1;
     const struct image *image = assembly_image(type->assembly);

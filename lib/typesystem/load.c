@@ -203,7 +203,9 @@ static void reach_parts(struct walk *walk, struct visit visit)
     reach(walk, definition, NULL);
 }
 
-static const struct load_failure *walk_from(struct loader_thread *thread, const struct type *type)
+/* Out of line, so that a known result does not pay for this frame. */
+__attribute__((noinline)) static const struct load_failure *walk_from(struct loader_thread *thread,
+                                                                      const struct type *type)
 {
     struct visit first_pending[16];
     const struct type *first_seen[32];

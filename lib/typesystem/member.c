@@ -18,6 +18,8 @@ struct method_list type_methods(struct loader_thread *thread, const struct type 
 
     const struct image *image = assembly_image(type->assembly);
     struct span rows = lookup_members(type->assembly->lookup, type->token, TYPE_DEF_METHOD_LIST);
+    if (!spend(thread, rows.count))
+        return (struct method_list){0};
     struct declared_methods *methods =
         arena_allocate(thread_arena(thread), sizeof *methods + rows.count * sizeof(struct method_record));
     const struct method **items = ARENA_ARRAY(thread_arena(thread), const struct method *, rows.count);

@@ -197,8 +197,8 @@ void table_preserve_base_overrides(struct table_builder *builder)
         if (body == replaced || body->owner != builder->type ||
             !has_body(builder->thread, builder->record, body, KIND_CLASS))
             continue;
-        if (!token_is_nil(lookup_attribute(builder->type->assembly->lookup, body->token,
-                                           "System.Runtime.CompilerServices", "PreserveBaseOverridesAttribute")))
+        if (!token_is_nil(compiler_attribute(builder->thread, builder->type->assembly, body->token,
+                                             "PreserveBaseOverridesAttribute")))
             builder->traits[slot] |= SLOT_PRESERVED;
         if (!(builder->traits[slot] & SLOT_PRESERVED))
             continue;

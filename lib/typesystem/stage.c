@@ -87,7 +87,9 @@ static const void *build(struct loader_thread *thread, const struct stage *stage
         stage->out_of_work);
 }
 
-static const void *walk_from(struct loader_thread *thread, const struct stage *stage, const struct type *type)
+/* Out of line, so that a known result does not pay for this frame. */
+__attribute__((noinline)) static const void *walk_from(struct loader_thread *thread, const struct stage *stage,
+                                                       const struct type *type)
 {
     struct frame first_frames[8];
     const struct type *first_needs[16];

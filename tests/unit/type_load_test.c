@@ -216,12 +216,21 @@ static void *load_deep_types(void *unused)
     loaded = loaded_sketch(&arena, "interface N<-T> {} class C<T> implements N<N<C<C<!0>>>> {}", NULL);
     assert_false(type_casts_to(loaded.thread, loaded_type(loaded, "C<int>"), loaded_type(loaded, "N<C<int>>")));
 
+    /* The deepest signature that parses, at the end of a long chain of questions that a cast asks. */
     struct buffer text = {.arena = &arena};
-    buffer_text(&text, "struct G<T> {} class X { field G<int");
-    for (unsigned depth = 0; depth < SIGNATURE_DEPTH_LIMIT - 2; depth++)
-        buffer_text(&text, "[]");
-    buffer_text(&text, "> f; }");
-    assert_int_equal(first_failure(loaded_sketch(&arena, buffer_string(&text), NULL))->rule, LOAD_TOO_DEEP);
+    buffer_text(&text, "interface I {} class G<T> {} class Deep : ");
+    for (unsigned depth = 0; depth < 2 * (SIGNATURE_DEPTH_LIMIT - 1); depth++)
+        buffer_text(&text, depth < SIGNATURE_DEPTH_LIMIT - 1    ? "G<"
+                           : depth == SIGNATURE_DEPTH_LIMIT - 1 ? "int>"
+                                                                : ">");
+    buffer_text(&text, " {} interface N<+T> {}");
+    buffer_text(&text, chain(&arena, "interface T%u implements N<T%u> {}", "interface T%u implements N<Deep> {}", 60));
+    loaded = loaded_sketch(&arena, buffer_string(&text), NULL);
+    const struct type *target = loaded_type(loaded, "I");
+    for (unsigned depth = 0; depth <= 60; depth++)
+        target = type_instantiate(loaded.thread, loaded_type(loaded, "N"), (struct type_list){&target, 1});
+    assert_false(type_casts_to(loaded.thread, loaded_type(loaded, "T0"), target));
+    assert_int_equal(type_load(loaded.thread, loaded_type(loaded, "Deep"))->rule, LOAD_TOO_DEEP);
     return unused;
 }
 
