@@ -11,7 +11,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 build=$root/build
 
 packages=(clang libclang-rt-dev lld llvm cmake ninja-build pkg-config afl++ bubblewrap mono-devel libglib2.0-dev
-    libarchive-dev libjansson-dev libpcre2-dev libinih-dev libxxhash-dev libdw-dev libboost-context-dev)
+    libarchive-dev libjansson-dev libinih-dev libxxhash-dev libdw-dev libboost-context-dev)
 test_packages=(libcmocka-dev clang-format clang-tidy shellcheck jq unzip procps)
 
 say() {

@@ -14,7 +14,7 @@ test_clang_tidy() {
     cd "$root" || exit
     # shellcheck disable=SC2046 # the flags are words
     find "${layers[@]}" -name '*.c' -print0 | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- -std=c17 -I. \
-        -D_GNU_SOURCE -DAOTSTRESS_PLANTED_FAULTS -DAOTSTRESS_VERSION='"0"' -DPCRE2_CODE_UNIT_WIDTH=8 \
+        -D_GNU_SOURCE -DAOTSTRESS_PLANTED_FAULTS -DAOTSTRESS_VERSION='"0"' \
         $(pkg-config --cflags glib-2.0 | sed 's/-I/-isystem /g')
 }
 
