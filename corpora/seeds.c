@@ -140,8 +140,9 @@ static struct embedded_file derive(struct arena *arena, const struct derivation 
 {
     ARENA_SCOPED(scratch);
     const struct embedded_file *source = embedded_seeds;
-    while (strcmp(source->name, derivation->source) != 0)
+    while (source->name != NULL && strcmp(source->name, derivation->source) != 0)
         source++;
+    assert(source->name != NULL);
     struct module *module = module_read(&scratch, source->contents, NULL);
     const char *file_name = arena_format(arena, "%s.dll", derivation->name);
     row_set_bytes(module_row(module, first_of(TABLE_ASSEMBLY)), ASSEMBLY_NAME, bytes_of(derivation->name));

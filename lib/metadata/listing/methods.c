@@ -68,7 +68,7 @@ static void print_import(struct printer *printer, struct token method)
     print_text(printer, " pinvokeimpl(");
     if (printer_cell_exists(printer, import, IMPL_MAP_IMPORT_SCOPE))
         print_quoted(printer, printer_item(printer, module, MODULE_REF_NAME), '"');
-    if (!bytes_equal(name, printer_item(printer, method, METHOD_DEF_NAME))) {
+    if (name.data == NULL || !bytes_equal(name, printer_item(printer, method, METHOD_DEF_NAME))) {
         print_text(printer, " as ");
         print_quoted(printer, name, '"');
     }
