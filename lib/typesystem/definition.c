@@ -156,7 +156,7 @@ static struct location locate_reference(struct search *search)
         chain[count++] = scope;
     }
     struct location location = locate_outermost(search, chain[--count]);
-    while (location.failure == NULL && count != 0) {
+    while (location.assembly != NULL && count != 0) {
         location.token = find_name(search, chain[--count], location);
         if (token_table(location.token) != TABLE_TYPE_DEF)
             return search_failed(search, LOAD_MISSING_TYPE);

@@ -90,7 +90,7 @@ static void finish(struct layout_builder *builder, uint32_t packing, uint32_t st
     size_t alignment = size_max(builder->base->layout.alignment, 1);
     for (uint32_t index = 0; index < builder->count; index++)
         alignment = size_max(alignment, builder->shapes[index].alignment);
-    alignment = size_min(alignment, packing);
+    alignment = size_max(size_min(alignment, packing), 1);
     builder->size = stated_size != 0 ? size_max(builder->size, (uint64_t)stated_size + base_size(builder))
                                      : align_up(builder->size, alignment);
     builder->record->zero_sized = builder->size == 0;

@@ -61,8 +61,8 @@ const struct type *type_intern(struct loader_thread *thread, const struct type *
     uint64_t hash = hash_head(shape);
     size_t depth = 0, size = 0;
     bool all_shared = loader->options.shared != NULL;
-    TYPE_EACH (argument, shape->arguments) {
-        const struct type_record *record = type_record(argument);
+    for (uint32_t index = 0; index < shape->arguments.count; index++) {
+        const struct type_record *record = type_record(shape->arguments.items[index]);
         hash = hash_mix(hash, record->identity.hash);
         depth = size_max(depth, record->depth + 1);
         size += record->size + 1;

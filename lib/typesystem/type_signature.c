@@ -7,18 +7,19 @@ struct reader {
     struct token where;
     struct generic_context context;
     bool pattern;
+    unsigned depth;
 };
 
-static const struct type *read_type(const struct reader *reader, const struct signature_node *node);
+static const struct type *read_type(struct reader *reader, const struct signature_node *node);
 
-static const struct type *fault(const struct reader *reader, enum load_rule rule, const struct assembly *other)
+static const struct type *fault(struct reader *reader, enum load_rule rule, const struct assembly *other)
 {
     return type_broken(reader->thread, failure_at(reader->thread, rule, reader->assembly, reader->where, other));
 }
 
 /* Interns `shape` with the types of `node` and its siblings as arguments. */
-static const struct type *read_arguments(const struct reader *reader, struct type shape,
-                                         const struct signature_node *node, uint32_t count)
+static const struct type *read_arguments(struct reader *reader, struct type shape, const struct signature_node *node,
+                                         uint32_t count)
 {
     if (!spend(reader->thread, count))
         return &out_of_work_type.type;
@@ -35,7 +36,7 @@ static const struct type *read_arguments(const struct reader *reader, struct typ
 }
 
 /* `head` is a class or a value type, and `count` arguments follow it. */
-static const struct type *read_named(const struct reader *reader, const struct signature_node *head, uint32_t count)
+static const struct type *read_named(struct reader *reader, const struct signature_node *head, uint32_t count)
 {
     if (head->element != ELEMENT_CLASS && head->element != ELEMENT_VALUE_TYPE)
         return fault(reader, LOAD_BAD_SIGNATURE, NULL);
@@ -63,7 +64,7 @@ static const struct type *read_named(const struct reader *reader, const struct s
                                 : fault(reader, LOAD_KIND_MISMATCH, named->assembly);
 }
 
-static const struct type *read_variable(const struct reader *reader, const struct signature_node *node)
+static const struct type *read_variable(struct reader *reader, const struct signature_node *node)
 {
     bool of_method = node->element == ELEMENT_METHOD_VARIABLE;
     if (of_method && reader->pattern)
@@ -74,7 +75,7 @@ static const struct type *read_variable(const struct reader *reader, const struc
     return node->number < list.count ? list.items[node->number] : fault(reader, LOAD_BAD_VARIABLE, NULL);
 }
 
-static const struct type *read_modifier(const struct reader *reader, const struct signature_node *node)
+static const struct type *read_modifier(struct reader *reader, const struct signature_node *node)
 {
     const struct type *items[2] = {read_type(reader, node->child)};
     struct type shape = {.kind = KIND_MODIFIED, .element = node->element, .arguments = {items, 1}};
@@ -87,7 +88,7 @@ static const struct type *read_modifier(const struct reader *reader, const struc
     return type_intern(reader->thread, &shape);
 }
 
-static const struct type *read_array(const struct reader *reader, const struct signature_node *node)
+static const struct type *read_array(struct reader *reader, const struct signature_node *node)
 {
     const struct type *array = type_compose(reader->thread, KIND_ARRAY, read_type(reader, node->child), node->number);
     if (!reader->pattern)
@@ -99,7 +100,7 @@ static const struct type *read_array(const struct reader *reader, const struct s
                                                       .arguments = {&array, 1}});
 }
 
-static const struct type *read_function(const struct reader *reader, const struct signature_node *node)
+static const struct type *read_function(struct reader *reader, const struct signature_node *node)
 {
     uint32_t convention = node->convention, kind = convention & CONVENTION_MASK;
     if (kind > CONVENTION_VARARG && kind != CONVENTION_UNMANAGED && kind != CONVENTION_PROPERTY)
@@ -115,7 +116,7 @@ static const struct type *read_function(const struct reader *reader, const struc
     return read_arguments(reader, shape, node->child, node->child_count);
 }
 
-static const struct type *read_type(const struct reader *reader, const struct signature_node *node)
+static const struct type *read_element(struct reader *reader, const struct signature_node *node)
 {
     switch (node->element) {
     case ELEMENT_REQUIRED_MODIFIER:
@@ -150,18 +151,29 @@ static const struct type *read_type(const struct reader *reader, const struct si
     }
 }
 
+/* A signature may nest deeper than any type can, and deeper than a fiber's stack would bear here. */
+static const struct type *read_type(struct reader *reader, const struct signature_node *node)
+{
+    if (reader->depth > TYPE_DEPTH_LIMIT)
+        return fault(reader, LOAD_TOO_DEEP, NULL);
+    reader->depth++;
+    const struct type *type = read_element(reader, node);
+    reader->depth--;
+    return type;
+}
+
 const struct type *type_from_signature(struct loader_thread *thread, const struct assembly *assembly,
                                        struct token where, const struct signature_node *node,
                                        struct generic_context context)
 {
-    return read_type(&(struct reader){thread, assembly, where, context, false}, node);
+    return read_type(&(struct reader){thread, assembly, where, context, false, 0}, node);
 }
 
 const struct type *pattern_from_signature(struct loader_thread *thread, const struct assembly *assembly,
                                           struct token where, const struct signature_node *node,
                                           struct type_list variables)
 {
-    return read_type(&(struct reader){thread, assembly, where, {.type = variables}, true}, node);
+    return read_type(&(struct reader){thread, assembly, where, {.type = variables}, true, 0}, node);
 }
 
 const struct signature_node *row_signature(struct loader_thread *thread, const struct assembly *assembly,
@@ -220,6 +232,11 @@ static struct bytes simple_name(const struct type *type)
     return image_string(assembly_image(type->failure->assembly), type->failure->token, TYPE_REF_NAME);
 }
 
+static bool is_past_budget(const struct type *type)
+{
+    return type->failure != NULL && type->failure->blame == BLAME_BUDGET;
+}
+
 /* Whether the two could be one type, if all that they name were there. */
 static bool could_match(struct loader_thread *thread, const struct type *left, const struct type *right)
 {
@@ -228,7 +245,7 @@ static bool could_match(struct loader_thread *thread, const struct type *left, c
     if ((left->failure == NULL && right->failure == NULL) || !spend(thread, 1))
         return false;
     if (left->kind == KIND_BROKEN || right->kind == KIND_BROKEN) {
-        if ((left->kind == KIND_BROKEN ? left : right)->failure->blame == BLAME_BUDGET)
+        if (is_past_budget(left) || is_past_budget(right))
             return true;
         if (simple_name(left).data == NULL || !bytes_equal(simple_name(left), simple_name(right)))
             return false;
@@ -248,7 +265,7 @@ bool patterns_match(struct loader_thread *thread, const struct type *left, const
                     const struct load_failure **failure)
 {
     /* All types past a budget are one type, so there equality proves nothing. */
-    if (left == right && (left->failure == NULL || left->failure->blame != BLAME_BUDGET))
+    if (left == right && !is_past_budget(left))
         return true;
     if (could_match(thread, left, right))
         *failure = left->failure != NULL ? left->failure : right->failure;
