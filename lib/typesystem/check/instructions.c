@@ -149,9 +149,7 @@ static bool can_constrain(const struct code *code, struct token type, struct tok
     if (receiver->type.kinds & (STACK_OBJECT | STACK_VARIABLE) || owner == CATEGORY_UNKNOWN ||
         owner == CATEGORY_INTERFACE)
         return true;
-    return callee->type.identity == receiver->type.identity || callee->element == ELEMENT_OBJECT ||
-           callee->type.identity == name_identity(BYTES("System"), BYTES("ValueType")) ||
-           callee->type.identity == name_identity(BYTES("System"), BYTES("Enum"));
+    return callee->type.identity == receiver->type.identity || is_base_of_values(callee->type);
 }
 
 /* `modified` has had its own operand checked, and is not the last instruction unless it ends the flow. */

@@ -251,10 +251,15 @@ static void check_named_argument(struct checker *checker, const struct named_arg
     const struct type *attribute =
         type_from_token(checker->thread, own_assembly(checker),
                         lookup_attribute_type(checker->lookup, argument->attribute), (struct generic_context){0});
+    if (!loads(checker, attribute->failure, argument->attribute))
+        return;
     const struct type *type = attribute;
-    while (type != NULL && checker_spend(checker, 1, argument->attribute) && !declares(checker, type, argument))
-        type = type_base(checker->thread, type);
-    require_of(checker, type != NULL, RULE_ATTRIBUTE_MEMBER, argument->attribute, attribute);
+    bool found;
+    do
+        found = declares(checker, type, argument);
+    while (!found && checker_spend(checker, 1, argument->attribute) &&
+           (type = type_base(checker->thread, type)) != NULL);
+    require_of(checker, found, RULE_ATTRIBUTE_MEMBER, argument->attribute, attribute);
 }
 
 static void load_all(struct checker *checker)

@@ -227,3 +227,29 @@ bool awaited_type(struct checker *checker, struct token method, struct value *re
                          : value_of_builtin(ELEMENT_VOID);
     return is_task;
 }
+
+bool is_base_of_values(struct value type)
+{
+    return type.identity == value_of_builtin(ELEMENT_OBJECT).identity ||
+           type.identity == name_identity(BYTES("System"), BYTES("ValueType")) ||
+           type.identity == name_identity(BYTES("System"), BYTES("Enum"));
+}
+
+bool variable_can_be_object(struct checker *checker, struct token method, struct value variable)
+{
+    const struct lookup *lookup = checker->lookup;
+    struct token owner = variable.identity & 1 ? method : lookup_owner(lookup, method);
+    struct token parameter = span_at(lookup_children(lookup, TABLE_GENERIC_PARAM, owner), (variable.identity >> 1) - 1);
+    uint32_t flags = checker_cell(checker, parameter, GENERIC_PARAM_FLAGS);
+    if (flags & (GENERIC_REFERENCE_TYPE | GENERIC_VALUE_TYPE))
+        return flags & GENERIC_REFERENCE_TYPE;
+    struct span rows = lookup_children(lookup, TABLE_GENERIC_PARAM_CONSTRAINT, parameter);
+    for (uint32_t index = 0; index < rows.count && checker_spend(checker, 1, method); index++) {
+        const struct operand_facts *bound =
+            operand_of(checker, checker_ref(checker, span_at(rows, index), GENERIC_PARAM_CONSTRAINT_TYPE));
+        if ((bound->type.kinds & (STACK_OBJECT | STACK_VARIABLE)) && bound->head->category != CATEGORY_INTERFACE &&
+            !is_base_of_values(bound->type))
+            return true;
+    }
+    return false;
+}

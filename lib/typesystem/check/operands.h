@@ -55,8 +55,14 @@ const struct operand_facts *operand_of(struct checker *checker, struct token tok
 bool require_closed(struct checker *checker, struct token user, int32_t offset, const struct operand_facts *operand,
                     struct variables available);
 
+/* Whether it is one of the three classes that value types inherit from. */
+bool is_base_of_values(struct value type);
+
 /* Whether a MethodDef returns a Task or a ValueTask; `result` is then what that yields, which may be void. */
 bool awaited_type(struct checker *checker, struct token method, struct value *result);
+
+/* False if a value type is known to meet the constraints of one of the method's variables. */
+bool variable_can_be_object(struct checker *checker, struct token method, struct value variable);
 
 struct value value_of_builtin(enum element element);
 struct value vector_of(struct value element);

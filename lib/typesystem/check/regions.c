@@ -80,7 +80,7 @@ static bool nest_blocks(const struct code *code, struct blocks blocks, struct bl
     struct block *open = whole;
     VECTOR_EACH (block, blocks) {
         struct region *region = &block->region;
-        while (region->start >= open->region.end)
+        while (open != whole && region->start >= open->region.end)
             open = (struct block *)open->region.parent;
         if (open != whole && region->start == open->region.start && region->end == open->region.end) {
             if (!need(code,
@@ -131,7 +131,7 @@ static bool build_regions(struct code *code)
     const struct region *open = &whole->region;
     size_t next = 0;
     VECTOR_EACH (instruction, code->instructions) {
-        while (instruction->start >= open->end)
+        while (open->parent != NULL && instruction->start >= open->end)
             open = open->parent;
         for (; next < blocks.count && blocks.items[next].region.start == instruction->start; next++)
             if (blocks.items[next].region.parent != NULL)

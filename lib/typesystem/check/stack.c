@@ -26,20 +26,12 @@ static void need(struct machine *machine, bool holds, enum rule rule)
         machine->failed = !require_at(machine->code, holds, rule, machine->at);
 }
 
-/* A generic parameter is a value type of its own, and an object too if its constraints can make it one. */
+/* A generic parameter is a value type of its own, and an object too if its constraints make it one. */
 static struct value in_context(const struct machine *machine, struct value value)
 {
     if (value.kinds != STACK_VARIABLE)
         return value;
-    const struct checker *checker = machine->code->checker;
-    struct token method = machine->code->method,
-                 owner = value.identity & 1 ? method : lookup_owner(checker->lookup, method);
-    struct span parameters = lookup_children(checker->lookup, TABLE_GENERIC_PARAM, owner);
-    struct token parameter = span_at(parameters, (value.identity >> 1) - 1);
-    uint32_t flags = checker_cell(checker, parameter, GENERIC_PARAM_FLAGS);
-    bool is_object =
-        (flags & GENERIC_REFERENCE_TYPE) ||
-        (!(flags & GENERIC_VALUE_TYPE) && checker_has_child(checker, TABLE_GENERIC_PARAM_CONSTRAINT, parameter));
+    bool is_object = variable_can_be_object(machine->code->checker, machine->code->method, value);
     return (struct value){STACK_STRUCT | (is_object ? STACK_OBJECT : 0U), value.identity, 0};
 }
 
