@@ -136,18 +136,26 @@ static bool is_bare_variable(const struct reference *reference, struct token par
                             signature_unmodified(node)->element == ELEMENT_METHOD_VARIABLE);
 }
 
-/* Fills in the name and the parent, which is then an array or has a definition. */
+static const struct type *read_parent(const struct reference *reference, struct token parent,
+                                      struct generic_context context)
+{
+    struct loader_thread *thread = reference->thread;
+    if (!image_has(assembly_image(reference->assembly), parent) || token_table(parent) == TABLE_METHOD_DEF)
+        return type_broken(thread, fault(reference, LOAD_BAD_TOKEN, NULL));
+    if (token_table(parent) == TABLE_MODULE_REF)
+        return type_broken(thread,
+                           failure_of_absence(thread, LOAD_MISSING_ASSEMBLY, reference->assembly, reference->token));
+    return type_from_token(thread, reference->assembly, parent, context);
+}
+
+/* Fills in the name and the parent, which on success is an array or has a definition. */
 static const struct load_failure *open_reference(struct reference *reference, struct generic_context context,
                                                  enum load_rule missing)
 {
     const struct image *image = assembly_image(reference->assembly);
     struct token parent = image_ref(image, reference->token, MEMBER_REF_CLASS);
-    if (!image_has(image, parent) || token_table(parent) == TABLE_METHOD_DEF)
-        return fault(reference, LOAD_BAD_TOKEN, NULL);
-    if (token_table(parent) == TABLE_MODULE_REF)
-        return failure_of_absence(reference->thread, LOAD_MISSING_ASSEMBLY, reference->assembly, reference->token);
     reference->name = image_string(image, reference->token, MEMBER_REF_NAME);
-    reference->parent = type_from_token(reference->thread, reference->assembly, parent, context);
+    reference->parent = read_parent(reference, parent, context);
     if (reference->parent->failure != NULL)
         return reference->parent->failure;
     if ((reference->parent->definition == NULL && !type_is_array(reference->parent)) ||

@@ -227,7 +227,7 @@ static struct bytes simple_name(const struct type *type)
 {
     if (type->definition != NULL)
         return image_string(assembly_image(type->assembly), type->token, TYPE_DEF_NAME);
-    if (type->kind != KIND_BROKEN || token_table(type->failure->token) != TABLE_TYPE_REF)
+    if (type->kind != KIND_BROKEN || type->failure == NULL || token_table(type->failure->token) != TABLE_TYPE_REF)
         return BYTES_NONE;
     return image_string(assembly_image(type->failure->assembly), type->failure->token, TYPE_REF_NAME);
 }
