@@ -21,7 +21,7 @@ enum { FAILING_RUNS = 30 };
 struct real_part {
     const struct subject *subject;
     struct lane *lane;
-    double seconds;
+    double seconds, steps;
     bool given_up;
 };
 
@@ -61,11 +61,12 @@ static double seconds_left(const struct campaign *campaign)
     return campaign->options->seconds - elapsed(campaign);
 }
 
+/* Equal time would starve a slow compiler and equal runs all others, so their product is kept equal. */
 static struct real_part *neediest_real(struct campaign *campaign)
 {
     struct real_part *neediest = NULL;
     VECTOR_EACH (part, campaign->reals)
-        if (!part->given_up && (neediest == NULL || part->seconds < neediest->seconds))
+        if (!part->given_up && (neediest == NULL || part->seconds * part->steps < neediest->seconds * neediest->steps))
             neediest = part;
     return neediest;
 }
@@ -199,6 +200,7 @@ static bool step_real(struct campaign *campaign, struct worker *worker)
     bool alive = lane_step(part->lane, worker);
     LOCKED(&campaign->mutex);
     part->seconds += clock_seconds() - started;
+    part->steps++;
     if (!alive && !part->given_up && !runners_cancelled()) {
         g_autofree char *line =
             g_strdup_printf("%s passes no seed and is left out: %s", part->subject->label, lane_refusal(part->lane));

@@ -1,7 +1,6 @@
 /* `aotstress check`: the class of each assembly, and the rules that it breaks. */
 #include "cli/cli.h"
-#include "harnesses/targets/references.h"
-#include "harnesses/targets/target.h"
+#include "harnesses/targets/crew.h"
 
 struct session {
     struct references *references;
@@ -74,23 +73,19 @@ static void check_folder(struct session *session, const char *folder)
         session->status = cli_fail("%s: the folder holds no .dll or .exe file", folder);
 }
 
-/* The target whose framework is used. With `name` NULL, the first installed one that has a framework. */
-static const struct target *find_target(struct catalog *catalog, const char *name, GError **error)
+/* That of the named target, or else the usual one. */
+static const char *const *find_framework(struct catalog *catalog, const char *name, GError **error)
 {
-    static const char *const defaults[] = {"coreclr", "crossgen2", "mono-aot"};
-    if (name != NULL) {
-        const struct target *target = catalog_find(catalog, name, error);
-        if (target == NULL || target_missing(target) == NULL)
-            return target;
-        kit_fail(error, "%s", target_missing(target));
+    const struct target *target = name == NULL ? NULL : cli_find_target(catalog, name, error);
+    if (name != NULL && target == NULL)
         return NULL;
-    }
-    for (size_t index = 0; index < COUNT_OF(defaults); index++) {
-        const struct target *target = catalog_find(catalog, defaults[index], error);
-        if (target == NULL || target_missing(target) == NULL)
-            return target;
-    }
-    kit_fail(error, "there is no framework to check against; install the .NET SDK or Mono, or see `aotstress targets`");
+    if (target != NULL && target_missing(target) != NULL)
+        kit_fail(error, "%s", target_missing(target));
+    else if (framework_for(catalog, target)[0] == NULL)
+        kit_fail(error,
+                 "there is no framework to check against; install the .NET SDK or Mono, or see `aotstress targets`");
+    else
+        return framework_for(catalog, target);
     return NULL;
 }
 
@@ -99,8 +94,8 @@ static struct references *open_references(const char *target_name, const char *c
     struct catalog *catalog = catalog_open(error);
     if (catalog == NULL)
         return NULL;
-    const struct target *target = find_target(catalog, target_name, error);
-    struct references *references = target == NULL ? NULL : references_open(target_framework(target), folders, error);
+    const char *const *framework = find_framework(catalog, target_name, error);
+    struct references *references = framework == NULL ? NULL : references_open(framework, folders, error);
     catalog_close(catalog);
     return references;
 }

@@ -6,13 +6,13 @@
 enum { EXIT_FOUND = 1, EXIT_USAGE = 2, EXIT_NOT_RUN = 125, EXIT_INTERRUPTED = 130 };
 
 /* Each gets the words after its name, and the name as `argv[0]`. */
-__attribute__((weak)) int command_check(int argc, char **argv);
-__attribute__((weak)) int command_dump(int argc, char **argv);
-__attribute__((weak)) int command_fuzz(int argc, char **argv);
-__attribute__((weak)) int command_minimize(int argc, char **argv);
-__attribute__((weak)) int command_replay(int argc, char **argv);
-__attribute__((weak)) int command_selftest(int argc, char **argv);
-__attribute__((weak)) int command_targets(int argc, char **argv);
+int command_check(int argc, char **argv);
+int command_dump(int argc, char **argv);
+int command_fuzz(int argc, char **argv);
+int command_minimize(int argc, char **argv);
+int command_replay(int argc, char **argv);
+int command_selftest(int argc, char **argv);
+int command_targets(int argc, char **argv);
 
 /* Takes the options out of the arguments, and answers --help. What stays, from `argv[1]`, are the operands.
  * `operands` describes them for the help. On a wrong call it prints one line and returns false. */

@@ -45,11 +45,8 @@ static void write_description(struct buffer *out, const struct repro *repro, con
     write_block(out, "text", repro->outcome.signature);
     buffer_format(out, "%s %s\n\n", classes[repro->report.case_class], acceptances[repro->acceptance]);
     struct buffer rules = {.arena = out->arena};
-    for (size_t index = 0; index < size_min(repro->report.broken.count, RULES_SHOWN); index++) {
-        const struct broken_rule *broken = &repro->report.broken.items[index];
-        buffer_format(&rules, "%s (%s) at token 0x%08X: %s%s%s\n", broken->rule, broken->section, broken->token.value,
-                      broken->text, broken->detail == NULL ? "" : ": ", broken->detail == NULL ? "" : broken->detail);
-    }
+    for (size_t index = 0; index < size_min(repro->report.broken.count, RULES_SHOWN); index++)
+        buffer_format(&rules, "%s\n", broken_rule_line(out->arena, &repro->report.broken.items[index]));
     if (rules.size != 0) {
         buffer_text(out, "It breaks these rules:\n\n");
         write_block(out, "text", buffer_string(&rules));
