@@ -101,16 +101,11 @@ if(VARIANT MATCHES "^(release|asan)$")
         add_dependencies(tests ${name})
     endforeach()
 else()
-    # Fibers change stacks, which libFuzzer's stack-depth feedback would take for progress.
+    # Fibers change stacks, which libFuzzer's stack-depth feedback would take for progress. Tracing comparisons takes a
+    # third of the time, and pays only for the magic numbers of the headers: the mutator knows all other values.
     if(VARIANT MATCHES "^(libfuzzer|selftest)$")
-        target_compile_options(model PRIVATE -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth)
-        # The simulator compares addresses and counters, never input bytes, so tracing that only costs time.
-        sources(simulator_sources lib/sync harnesses/gcsim)
-        set_source_files_properties(${simulator_sources} harnesses/fuzz/oracles/questions.c harnesses/fuzz/oracles/race.c
-                                    PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
-        # The type loader mostly compares interned pointers, and the mutator sets flags and tokens by name.
-        file(GLOB loader_sources lib/typesystem/*.c harnesses/fuzz/oracles/dispatch.c harnesses/fuzz/oracles/type_answers.c)
-        set_source_files_properties(${loader_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
+        target_compile_options(model PRIVATE -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth,trace-cmp)
+        set_source_files_properties(lib/metadata/pe.c PROPERTIES COMPILE_OPTIONS -fsanitize-coverage=trace-cmp)
         file(GLOB engine_sources CONFIGURE_DEPENDS harnesses/fuzz/engines/libfuzzer_*.c)
     endif()
     file(GLOB harnesses CONFIGURE_DEPENDS harnesses/fuzz/*.c)

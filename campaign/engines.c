@@ -66,12 +66,13 @@ static struct process_options libfuzzer_command(const struct setting *setting)
     struct arena *arena = setting->arena;
     const struct engine_slice *slice = setting->slice;
     return (struct process_options){
-        .argv = WORDS(
-            arena, program(setting, slice->harness, "libfuzzer"),
-            arena_format(arena, "-max_total_time=%.0f", fmax(slice->seconds - 1, 1)), /* it stops a second late */
-            arena_format(arena, "-seed=%u", (unsigned)slice->seed | 1), arena_format(arena, "-max_len=%d", INPUT_LIMIT),
-            arena_format(arena, "-timeout=%d", HANG_SECONDS), "-mutate_depth=1", "-reduce_inputs=0", "-reload=0",
-            "-verbosity=0", "-print_funcs=0", "-print_final_stats=1", "-artifact_prefix=out/failed-", "out", "in"),
+        .argv =
+            WORDS(arena, program(setting, slice->harness, "libfuzzer"),
+                  arena_format(arena, "-max_total_time=%.0f", fmax(slice->seconds - 1, 1)), /* it stops a second late */
+                  arena_format(arena, "-seed=%u", (unsigned)slice->seed | 1),
+                  arena_format(arena, "-max_len=%d", INPUT_LIMIT), arena_format(arena, "-timeout=%d", HANG_SECONDS),
+                  "-mutate_depth=1", "-reduce_inputs=0", "-entropic=0", "-reload=0", "-verbosity=0", "-print_funcs=0",
+                  "-print_final_stats=1", "-artifact_prefix=out/failed-", "out", "in"),
         .environment = WORDS(arena, QUICK_SANITIZER),
     };
 }

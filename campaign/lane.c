@@ -58,11 +58,25 @@ void lane_close(struct lane *lane)
     g_free(lane);
 }
 
+static bool is_new_failure(const struct lane *lane, const struct worker *worker, struct arena *arena,
+                           const struct outcome *outcome)
+{
+    const char *name = target_name(lane->subject->target);
+    return verdict_is_failure(outcome->verdict) &&
+           !store_has(worker->options->store, finding_id(arena, name, outcome->verdict, outcome->signature));
+}
+
 static struct outcome run_and_triage(struct lane *lane, struct worker *worker, struct arena *arena,
                                      const struct test_case *test_case, uint64_t *sightings)
 {
-    struct outcome outcome = crew_run_one(worker->crew, arena, lane->subject, quick_options(lane->subject), test_case);
+    struct run_options quick = quick_options(lane->subject),
+                       first = {target_search_knobs(lane->subject->target, &worker->rng), true};
+    struct outcome outcome = crew_run_one(worker->crew, arena, lane->subject, first, test_case);
     worker_count_runs(worker, lane->subject, outcome.verdict != VERDICT_NOT_RUN);
+    if (first.knobs != quick.knobs && is_new_failure(lane, worker, arena, &outcome)) {
+        outcome = crew_run_one(worker->crew, arena, lane->subject, quick, test_case);
+        worker_count_runs(worker, lane->subject, 1);
+    }
     *sightings = verdict_is_failure(outcome.verdict) ? triage_failure(worker, lane->subject, test_case, &outcome) : 0;
     return outcome;
 }
@@ -90,6 +104,7 @@ static void vet(struct lane *lane, struct worker *worker, const struct parent *p
     struct test_case test_case = parent->test_case;
     test_case.references.capacity = test_case.references.count;
     const char *missing = NULL;
+    double started = clock_seconds();
     if (parent->path != NULL) {
         references_complete(references, &arena, parent->folder, &test_case);
         missing = references_missing(references, &arena, &test_case);
@@ -100,7 +115,7 @@ static void vet(struct lane *lane, struct worker *worker, const struct parent *p
 
     LOCKED(&lane->mutex);
     lane->being_vetted--;
-    lane->vetting_seconds += outcome.cpu_seconds;
+    lane->vetting_seconds += clock_seconds() - started;
     if (outcome.verdict != VERDICT_OK) {
         refuse_seed(lane, worker, parent, &outcome);
     } else if (parent->donor != NULL) {
@@ -216,10 +231,12 @@ static void search(struct lane *lane, struct worker *worker)
     if (best.traits.values[TRAIT_PARENT] == 0)
         find_references(lane, worker, &arena, &best.test_case);
     uint64_t sightings;
-    struct outcome outcome = run_and_triage(lane, worker, &arena, &best.test_case, &sightings);
+    double started = clock_seconds();
+    run_and_triage(lane, worker, &arena, &best.test_case, &sightings);
+    double seconds = clock_seconds() - started;
     LOCKED(&lane->mutex);
-    lane->search_seconds += outcome.cpu_seconds;
-    selection_learn(&lane->selection, &best.traits, sightings, outcome.cpu_seconds);
+    lane->search_seconds += seconds;
+    selection_learn(&lane->selection, &best.traits, sightings, seconds);
 }
 
 enum step { STEP_VET, STEP_SEARCH, STEP_WAIT, STEP_GIVE_UP };

@@ -118,6 +118,12 @@ void store_count_runs(struct store *store, const char *target, uint64_t runs)
     VECTOR_PUSH(&store->arena, store->report.runs, (struct run_tally){keep(store, target), runs});
 }
 
+bool store_has(struct store *store, const char *id)
+{
+    LOCKED(&store->mutex);
+    return find(store, id) != NULL;
+}
+
 bool store_sight(struct store *store, const char *id, struct finding *finding)
 {
     LOCKED(&store->mutex);

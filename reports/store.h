@@ -17,6 +17,8 @@ G_GNUC_PRINTF(2, 3) char *store_path(const struct store *store, const char *form
 
 void store_count_runs(struct store *store, const char *target, uint64_t runs);
 
+bool store_has(struct store *store, const char *id);
+
 /* Counts a sighting of a finding and copies it out. False if there is no such finding yet. */
 bool store_sight(struct store *store, const char *id, struct finding *finding);
 

@@ -26,8 +26,7 @@ static void answer_fault_request(void)
 }
 #endif
 
-/* Both engines call this once, so no input's coverage includes it. */
-int LLVMFuzzerInitialize(int *argc __attribute__((unused)), char ***argv __attribute__((unused)))
+int LLVMFuzzerInitialize(int *argc UNUSED, char ***argv UNUSED)
 {
 #ifdef AOTSTRESS_PLANTED_FAULTS
     answer_fault_request();

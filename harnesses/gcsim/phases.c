@@ -94,7 +94,7 @@ void phase_plan(struct heap *heap)
     heap->planned_starts[0] = plan_range(heap, heap->starts[0], heap->end, next);
 }
 
-static void relocate(struct heap *heap, struct sync_thread *thread __attribute__((unused)), uintptr_t *slot)
+static void relocate(struct heap *heap, struct sync_thread *thread UNUSED, uintptr_t *slot)
 {
     if (is_condemned(heap->gc, *slot))
         *slot = *plain(&heap_object(heap->gc, *slot)->forward);

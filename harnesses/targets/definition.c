@@ -22,6 +22,7 @@ static const struct key {
     {"target", "framework", KEY_TEXT, FIELD(framework)},
     {"target", "prune", KEY_TEXT, FIELD(prunable)},
     {"target", "quick", KEY_TEXT, FIELD(quick)},
+    {"target", "screen", KEY_TEXT, FIELD(screen)},
     {"target", "unsupported", KEY_TEXT, FIELD(unsupported)},
     {"target", "visible", KEY_TEXT, FIELD(visible)},
     {"target", "model", KEY_SWITCH, FIELD(model)},
@@ -196,7 +197,8 @@ static bool check_words(struct arena *arena, const struct definition *definition
 {
     const char *value = setting->value;
     g_autoptr(GError) why = NULL;
-    if (value == definition->quick && !definition_check_knobs(definition, words_of(arena, value), &why))
+    if ((value == definition->quick || value == definition->screen) &&
+        !definition_check_knobs(definition, words_of(arena, value), &why))
         return setting_fail(setting, error, "%s", why->message);
     for (const char **word = words_of(arena, value); *word != NULL; word++) {
         if ((value == definition->framework || value == definition->prunable) && !has_folder(definition, *word))

@@ -48,7 +48,7 @@ struct definition {
     const char *argument; /* what names it on a command line */
     const char *home;     /* the folder of a user's file */
     const char *version_command, *hint, *reference_flag, *prunable;
-    const char *framework, *quick, *unsupported, *visible; /* lists of words */
+    const char *framework, *quick, *screen, *unsupported, *visible; /* lists of words */
     const char *setup_files, *setup_command;
     const char *commands[STAGE_COUNT], *resident_arguments;
     bool model, faults_are_fatal;
@@ -77,7 +77,7 @@ struct target {
     VECTOR(struct folder) folders;
     const char *setup; /* where the result of its [setup] goes */
     const char *missing;
-    const char **framework, **quick_knobs;
+    const char **framework, **quick_knobs, **screen_knobs;
 
     const char **command;                           /* of the `command` target */
     VECTOR(const struct output_format *) fallbacks; /* the formats that its output may have */

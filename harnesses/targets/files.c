@@ -68,8 +68,7 @@ bool folder_create(const char *path, GError **error)
     return g_mkdir_with_parents(path, 0777) == 0 || kit_fail(error, "%s: %s", path, g_strerror(errno));
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
-                        struct FTW *place G_GNUC_UNUSED)
+static int remove_entry(const char *path, const struct stat *status UNUSED, int kind UNUSED, struct FTW *place UNUSED)
 {
     (void)remove(path);
     return 0;

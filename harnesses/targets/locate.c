@@ -144,6 +144,7 @@ void target_locate(struct arena *arena, struct target *target)
     target->missing = why == NULL ? NULL : arena_format(arena, "%s is not installed: %s", target->name, why);
 
     target->quick_knobs = words_of(arena, definition->quick);
+    target->screen_knobs = words_of(arena, definition->screen);
     const char **kept = target->framework = words_of(arena, definition->framework);
     for (const char **name = kept; *name != NULL; name++) {
         const struct folder *folder = find_folder(target, *name);

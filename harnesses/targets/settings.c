@@ -36,7 +36,7 @@ static char *next_line(char *buffer, int capacity, void *context)
     return buffer;
 }
 
-static int add_setting(void *context, const char *section, const char *key, const char *start G_GNUC_UNUSED)
+static int add_setting(void *context, const char *section, const char *key, const char *start UNUSED)
 {
     struct reader *reader = context;
     char *line = reader->lines[reader->place.line - 1];

@@ -2,7 +2,7 @@
 #include "harnesses/targets/process.h"
 #include "harnesses/targets/script.h"
 
-enum { VERSION_SECONDS = 30 };
+enum { VERSION_SECONDS = 30, UNSCREENED_ODDS = 8 };
 
 const char *target_name(const struct target *target)
 {
@@ -65,6 +65,12 @@ const char *const *target_framework(const struct target *target)
 const char *const *target_quick_knobs(const struct target *target)
 {
     return target->quick_knobs;
+}
+
+const char *const *target_search_knobs(const struct target *target, struct rng *rng)
+{
+    return target->screen_knobs[0] == NULL || rng_one_in(rng, UNSCREENED_ODDS) ? target->quick_knobs
+                                                                               : target->screen_knobs;
 }
 
 bool target_check_knobs(const struct target *target, const char *const *knobs, GError **error)

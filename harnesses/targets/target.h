@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harnesses/targets/files.h"
+#include "lib/base/rng.h"
 #include "lib/case/outcome.h"
 
 /* Never changes once found, so threads can share it. */
@@ -50,6 +51,10 @@ const char *const *target_framework(const struct target *target);
 
 /* The settings for searching and minimizing, which trade fidelity for speed; often none. */
 const char *const *target_quick_knobs(const struct target *target);
+
+/* The settings for a first look at a mutant: mostly ones that skip a costly step of the compiler, where it has such,
+ * and now and then the quick ones, to reach that step too. A failure counts only under the quick ones. */
+const char *const *target_search_knobs(const struct target *target, struct rng *rng);
 
 /* Whether every setting names a knob of the target and one of its listed values. */
 bool target_check_knobs(const struct target *target, const char *const *knobs, GError **error);

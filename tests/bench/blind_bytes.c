@@ -9,11 +9,11 @@
 
 enum { DEFAULT_MOST_BYTES = 8 };
 
-static struct outcome run(struct runner *runner, struct arena *arena, const struct target *target,
+static struct outcome run(struct runner *runner, struct arena *arena, const struct target *target, struct rng *rng,
                           struct bytes assembly)
 {
     struct outcome outcome;
-    runner_run(runner, arena, (struct run_options){target_quick_knobs(target), true},
+    runner_run(runner, arena, (struct run_options){target_search_knobs(target, rng), true},
                &(struct test_case){.assembly = {CASE_DEFAULT_NAME, assembly}}, 1, &outcome);
     return outcome;
 }
@@ -32,7 +32,7 @@ int main(int argc, char **argv)
 
     VECTOR(struct bytes) seeds = {0};
     for (const struct embedded_file *seed = seeds_all(&arena); seed->name != NULL; seed++, runs++)
-        if (run(runner, &arena, target, seed->contents).verdict == VERDICT_OK)
+        if (run(runner, &arena, target, &rng, seed->contents).verdict == VERDICT_OK)
             VECTOR_PUSH(&arena, seeds, seed->contents);
 
     struct map signatures = {.arena = &arena};
@@ -42,7 +42,7 @@ int main(int argc, char **argv)
         uint8_t *mutant = arena_copy(&scratch, seed.data, seed.size);
         for (uint32_t changes = 1 + rng_below(&rng, most_bytes); changes != 0; changes--)
             mutant[rng_below(&rng, seed.size)] = (uint8_t)rng_next(&rng);
-        struct outcome outcome = run(runner, &scratch, target, (struct bytes){mutant, seed.size});
+        struct outcome outcome = run(runner, &scratch, target, &rng, (struct bytes){mutant, seed.size});
         if (outcome.verdict == VERDICT_CRASH)
             map_slot(&signatures, arena_bytes(&arena, bytes_of(outcome.signature)), 0);
     }

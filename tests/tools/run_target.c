@@ -52,7 +52,7 @@ static void run_file(const struct target *target, struct runner *runner, const c
     }
 }
 
-static void cancel(int signal G_GNUC_UNUSED)
+static void cancel(int signal UNUSED)
 {
     runners_cancel(); /* NOLINT(bugprone-signal-handler): it only sets a flag */
 }

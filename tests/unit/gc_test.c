@@ -11,7 +11,7 @@ enum { LEFT = 0, NUMBER = 8, RIGHT = 16, NODE_SIZE = 24 };
 
 static const struct type node_type;
 
-static const struct layout *layout_of(void *context __attribute__((unused)), const struct type *type)
+static const struct layout *layout_of(void *context UNUSED, const struct type *type)
 {
     static const struct pointer_run runs[] = {{LEFT, 1}, {RIGHT, 1}};
     static const struct layout layout = {.size = NODE_SIZE, .references = {runs, COUNT_OF(runs)}};
@@ -46,7 +46,7 @@ static bool is_poisoned(struct mutator *mutator, struct reference stale)
     return __asan_address_is_poisoned(((struct object *)memory_at(mutator->gc, stale.address))->fields);
 }
 
-#define SCRIPT(name) static void name(void *context __attribute__((unused)), struct mutator *mutator)
+#define SCRIPT(name) static void name(void *context UNUSED, struct mutator *mutator)
 
 SCRIPT(sweep_then_compact)
 {

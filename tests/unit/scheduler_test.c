@@ -85,7 +85,7 @@ static void keep_the_lock(struct sync_thread *thread, void *lock)
     SYNC_LOCK(thread, lock);
 }
 
-static void deadlock(const void *argument __attribute__((unused)))
+static void deadlock(const void *argument UNUSED)
 {
     run(scheduler_create(), seeded(1), keep_the_lock, &(struct sync_lock){0});
 }

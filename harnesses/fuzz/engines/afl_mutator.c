@@ -14,7 +14,7 @@ size_t afl_custom_fuzz(struct plug_in *plug_in, uint8_t *data, size_t size, uint
                        size_t other_size, size_t limit);
 void afl_custom_deinit(struct plug_in *plug_in);
 
-struct plug_in *afl_custom_init(void *afl __attribute__((unused)), unsigned seed)
+struct plug_in *afl_custom_init(void *afl UNUSED, unsigned seed)
 {
     struct plug_in *plug_in = malloc(sizeof *plug_in);
     if (plug_in != NULL)

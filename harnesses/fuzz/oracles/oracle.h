@@ -11,3 +11,6 @@ _Noreturn void oracle_fail(const char *claim);
 
 /* The entry point that libFuzzer and AFL++ call. Each file in harnesses/fuzz defines it. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Both engines call this once before, where a harness defines it, so no input's coverage includes it. */
+int LLVMFuzzerInitialize(int *argc, char ***argv);

@@ -33,10 +33,9 @@ struct unwinding {
 };
 
 /* Separate debug files would make names depend on the machine, and libdw would ask the network for them. */
-static int find_no_debug_file(Dwfl_Module *module G_GNUC_UNUSED, void **data G_GNUC_UNUSED,
-                              const char *name G_GNUC_UNUSED, Dwarf_Addr base G_GNUC_UNUSED,
-                              const char *file G_GNUC_UNUSED, const char *link G_GNUC_UNUSED,
-                              GElf_Word checksum G_GNUC_UNUSED, char **found G_GNUC_UNUSED)
+static int find_no_debug_file(Dwfl_Module *module UNUSED, void **data UNUSED, const char *name UNUSED,
+                              Dwarf_Addr base UNUSED, const char *file UNUSED, const char *link UNUSED,
+                              GElf_Word checksum UNUSED, char **found UNUSED)
 {
     return -1;
 }
