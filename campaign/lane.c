@@ -4,12 +4,13 @@
 #include "campaign/triage.h"
 #include "corpora/mutate/mutate.h"
 
-enum { CANDIDATES = 6, CORPUS_ODDS = 6, NOTICE_LIMIT = 10 };
+enum { CANDIDATES = 12, CORPUS_ODDS = 6, NOTICE_LIMIT = 10 };
 
 /* A seed that the target passed, with the references that it needs there. */
 struct usable {
     const struct parent *parent;
     struct test_case test_case;
+    double seconds; /* what it took */
 };
 
 struct lane {
@@ -27,6 +28,7 @@ struct lane {
 
 struct candidate {
     struct test_case test_case;
+    double usual_seconds;
     struct traits traits;
 };
 
@@ -67,10 +69,10 @@ static bool is_new_failure(const struct lane *lane, const struct worker *worker,
 }
 
 static struct outcome run_and_triage(struct lane *lane, struct worker *worker, struct arena *arena,
-                                     const struct test_case *test_case, uint64_t *sightings)
+                                     struct run_options quick, const struct test_case *test_case, uint64_t *sightings)
 {
-    struct run_options quick = quick_options(lane->subject),
-                       first = {target_search_knobs(lane->subject->target, &worker->rng), true};
+    struct run_options first = quick;
+    first.knobs = target_search_knobs(lane->subject->target, &worker->rng);
     struct outcome outcome = crew_run_one(worker->crew, arena, lane->subject, first, test_case);
     worker_count_runs(worker, lane->subject, outcome.verdict != VERDICT_NOT_RUN);
     if (first.knobs != quick.knobs && is_new_failure(lane, worker, arena, &outcome)) {
@@ -110,8 +112,10 @@ static void vet(struct lane *lane, struct worker *worker, const struct parent *p
         missing = references_missing(references, &arena, &test_case);
     }
     uint64_t sightings;
+    struct run_options options = quick_options(lane->subject);
+    options.impatient = parent->path == NULL; /* the user's seed may simply be slow to compile */
     struct outcome outcome = missing != NULL ? outcome_for_missing(&arena, missing)
-                                             : run_and_triage(lane, worker, &arena, &test_case, &sightings);
+                                             : run_and_triage(lane, worker, &arena, options, &test_case, &sightings);
 
     LOCKED(&lane->mutex);
     lane->being_vetted--;
@@ -119,7 +123,7 @@ static void vet(struct lane *lane, struct worker *worker, const struct parent *p
     if (outcome.verdict != VERDICT_OK) {
         refuse_seed(lane, worker, parent, &outcome);
     } else if (parent->donor != NULL) {
-        struct usable usable = {parent, {.assembly = test_case.assembly}};
+        struct usable usable = {parent, {.assembly = test_case.assembly}, outcome.cpu_seconds};
         VECTOR_EACH (reference, test_case.references)
             VECTOR_PUSH(&lane->arena, usable.test_case.references,
                         (struct case_file){arena_string(&lane->arena, bytes_of(reference->name)), reference->contents});
@@ -170,10 +174,11 @@ static bool make_mutant(struct lane *lane, struct worker *worker, struct arena *
     struct mutant mutant;
     if (!mutate(arena, &request, &worker->rng, &mutant))
         return false;
-    *candidate = (struct candidate){.test_case = from.test_case};
+    *candidate = (struct candidate){.test_case = from.test_case, .usual_seconds = from.seconds};
     candidate->test_case.assembly.contents = mutant.assembly;
     candidate->traits.values[TRAIT_OPERATOR] = mutant.operator_index + 1;
     candidate->traits.values[TRAIT_SITE] = mutant.site << 8 | (mutant.operator_index + 1);
+    candidate->traits.values[TRAIT_STEPS] = request.steps;
     candidate->traits.values[TRAIT_PARENT] = (uintptr_t)from.parent;
     return true;
 }
@@ -232,7 +237,9 @@ static void search(struct lane *lane, struct worker *worker)
         find_references(lane, worker, &arena, &best.test_case);
     uint64_t sightings;
     double started = clock_seconds();
-    run_and_triage(lane, worker, &arena, &best.test_case, &sightings);
+    struct run_options options = quick_options(lane->subject);
+    options.usual_seconds = best.usual_seconds;
+    run_and_triage(lane, worker, &arena, options, &best.test_case, &sightings);
     double seconds = clock_seconds() - started;
     LOCKED(&lane->mutex);
     lane->search_seconds += seconds;

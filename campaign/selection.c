@@ -2,12 +2,13 @@
 
 /* How many runs it takes before a kind's own record outweighs that of the coarser kind. */
 static const double doubt_runs[TRAIT_COUNT] = {
-    [TRAIT_OPERATOR] = 30, [TRAIT_SITE] = 4, [TRAIT_RULE] = 15, [TRAIT_PLACE] = 4, [TRAIT_PARENT] = 60,
+    [TRAIT_OPERATOR] = 30, [TRAIT_SITE] = 4,    [TRAIT_RULE] = 15,
+    [TRAIT_PLACE] = 4,     [TRAIT_PARENT] = 60, [TRAIT_STEPS] = 100,
 };
 
 static struct bytes key_of(size_t trait)
 {
-    return bytes_slice(BYTES("01234"), trait, 1);
+    return bytes_slice(BYTES("0123456789"), trait, 1);
 }
 
 /* Novelty a second, drawn towards `prior` while the record is short. */
@@ -26,7 +27,7 @@ double selection_score(const struct selection *selection, const struct traits *t
     double overall = (selection->total.novelty + 1) / selection->total.seconds;
     return estimate(selection, traits, TRAIT_SITE, estimate(selection, traits, TRAIT_OPERATOR, overall)) *
            estimate(selection, traits, TRAIT_PLACE, estimate(selection, traits, TRAIT_RULE, overall)) *
-           estimate(selection, traits, TRAIT_PARENT, overall);
+           estimate(selection, traits, TRAIT_PARENT, overall) * estimate(selection, traits, TRAIT_STEPS, overall);
 }
 
 void selection_learn(struct selection *selection, const struct traits *traits, uint64_t sightings, double seconds)

@@ -6,7 +6,7 @@
 #include "lib/base/map.h"
 
 /* A candidate's kind, from coarse to fine. */
-enum { TRAIT_OPERATOR, TRAIT_SITE, TRAIT_RULE, TRAIT_PLACE, TRAIT_PARENT, TRAIT_COUNT };
+enum { TRAIT_OPERATOR, TRAIT_SITE, TRAIT_RULE, TRAIT_PLACE, TRAIT_PARENT, TRAIT_STEPS, TRAIT_COUNT };
 
 struct traits {
     uint64_t values[TRAIT_COUNT];

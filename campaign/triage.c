@@ -15,7 +15,9 @@ static bool repeats(struct worker *worker, const struct subject *subject, const 
                     const struct outcome *outcome, bool patiently)
 {
     ARENA_SCOPED(scratch);
-    struct run_options options = {quick_options(subject).knobs, !patiently};
+    struct run_options options = {.knobs = quick_options(subject).knobs,
+                                  .impatient = !patiently,
+                                  .usual_seconds = outcome_usual_seconds(outcome)};
     struct outcome again = crew_run_one(worker->crew, &scratch, subject, options, test_case);
     worker_count_runs(worker, subject, 1);
     return outcome_repeats(&again, outcome);
@@ -87,7 +89,7 @@ void triage_minimize(struct worker *worker, const struct subject *subject, const
         .crew = worker->crew,
         .subject = subject,
         .options = quick_options(subject),
-        .failure = {.verdict = finding->verdict, .signature = finding->signature},
+        .failure = {.verdict = finding->verdict, .signature = finding->signature, .cpu_seconds = finding->run_seconds},
     };
     /* A case from an earlier campaign may not fail any more. */
     struct repro repro = {0};

@@ -28,7 +28,7 @@ struct worker {
 /* How a campaign runs a target while it searches and minimizes. */
 static inline struct run_options quick_options(const struct subject *subject)
 {
-    return (struct run_options){target_quick_knobs(subject->target), true};
+    return (struct run_options){.knobs = target_quick_knobs(subject->target), .impatient = true};
 }
 
 static inline void worker_count_runs(struct worker *worker, const struct subject *subject, uint64_t runs)

@@ -54,6 +54,7 @@ bool repro_make(struct arena *arena, struct shrink_request request, const struct
 {
     *repro = (struct repro){.target = request.subject->target};
     request.repeats = 1;
+    request.options.usual_seconds = outcome_usual_seconds(&request.failure);
     shrink_and_measure(arena, &request, test_case, repro);
     /* A search that trusts single runs can drift to a case that seldom fails. */
     if (repro->failure_rate < 1 && !runners_cancelled()) {

@@ -92,5 +92,5 @@ bool mutate(struct arena *arena, const struct mutation_request *request, struct 
 
 unsigned mutate_draw_steps(struct rng *rng)
 {
-    return rng_one_in(rng, 5) ? 2 + rng_below(rng, 3) : 1;
+    return rng_one_in(rng, 3) ? 2 + rng_below(rng, 6) : 1;
 }

@@ -17,8 +17,9 @@
 enum {
     RESIDENT_CASES = 500, /* what a resident process cannot unload adds up */
     WALL_PER_CPU_SECOND = 100,
-    IMPATIENT_CONTROLS = 5, /* an impatient run may take as long as this many controls, */
-    PATIENCE = 10,          /* and a patient one this many times longer */
+    USUAL_CONTROLS = 5, /* a run usually takes less than this many controls, */
+    IMPATIENCE = 6,     /* an impatient one may take this many times that, */
+    PATIENCE = 10,      /* and a patient one this many times that, or times a second */
     IMPATIENT_MEMORY_SHARE = 4,
 };
 
@@ -285,7 +286,7 @@ static const struct control *control_of(struct runner *runner, const char *setti
  * and only a run that is then stuck in a new place is repeated with the whole limit. */
 static struct outcome run_impatiently(struct runner *runner, struct job job, double usual_seconds)
 {
-    const double glance_seconds = 0.12;
+    const double glance_seconds = 0.12, least_seconds = 0.3;
     struct runaways *runaways = runner->target->memory->runaways;
     struct outcome outcome = {0};
     job.prune = true;
@@ -296,7 +297,7 @@ static struct outcome run_impatiently(struct runner *runner, struct job job, dou
             return outcome;
     }
     double earlier = outcome.cpu_seconds;
-    job.limits = limits_of(runner->target, job.test_case, MAX(usual_seconds, 1), true);
+    job.limits = limits_of(runner->target, job.test_case, MAX(usual_seconds * IMPATIENCE, least_seconds), true);
     outcome = run_job(runner, &job);
     outcome.cpu_seconds += earlier;
     runaways_add(runaways, &outcome);
@@ -324,7 +325,7 @@ static struct outcome run_case(struct runner *runner, struct arena *arena, struc
     const struct control *control = control_of(runner, job.settings);
     if (control->failure[0] != '\0')
         return not_run(runner, arena, control->failure);
-    double usual = IMPATIENT_CONTROLS * control->cpu_seconds;
+    double usual = MAX(USUAL_CONTROLS * control->cpu_seconds, options.usual_seconds);
     if (options.impatient)
         return run_impatiently(runner, job, usual);
     job.limits = limits_of(target, test_case, MAX(usual, 1) * PATIENCE, false);

@@ -12,6 +12,9 @@ struct run_options {
     /* For searching and minimizing: hangs and runaway memory are cut short, so a `hang` or `out-of-memory` stands only
      * once a run without this agrees. Other verdicts and signatures do not depend on it. */
     bool impatient;
+
+    /* What a run of a case like this took, if that is known. The limit stays well above it. */
+    double usual_seconds;
 };
 
 struct runner *runner_open(const struct target *target);

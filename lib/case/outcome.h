@@ -33,6 +33,12 @@ static inline bool verdict_is_failure(enum verdict verdict)
     return verdict >= VERDICT_WRONGLY_REJECTED;
 }
 
+/* How long such a run takes, or 0 where it was cut short and so tells nothing. */
+static inline double outcome_usual_seconds(const struct outcome *outcome)
+{
+    return outcome->verdict == VERDICT_HANG ? 0 : outcome->cpu_seconds;
+}
+
 const char *verdict_name(enum verdict verdict);
 
 /* False for an unknown name. */

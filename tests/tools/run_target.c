@@ -42,7 +42,7 @@ static void run_file(const struct target *target, struct runner *runner, const c
     g_autoptr(GBytes) file = file_map_case(&arena, path, &test_case, &error);
     check(file != NULL, &error);
     struct outcome outcome;
-    runner_run(runner, &arena, (struct run_options){knobs, impatient}, &test_case, 1, &outcome);
+    runner_run(runner, &arena, (struct run_options){.knobs = knobs, .impatient = impatient}, &test_case, 1, &outcome);
     printf("%s\t%s\t%s\t%.2f\n%s", verdict_name(outcome.verdict), outcome.signature, path, outcome.cpu_seconds,
            show_output ? outcome.output : "");
     fflush(stdout);
