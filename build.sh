@@ -31,7 +31,7 @@ install_packages() {
     done
     ((${#missing[@]})) || return 0
     say "installing ${missing[*]}"
-    ((EUID == 0)) || as_root=(sudo)
+    [[ $(id -u) == 0 ]] || as_root=(sudo)
     if ! { "${as_root[@]}" apt-get update -qq &&
         "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"; } >&2; then
         say "could not install them; as root, run: apt-get install ${missing[*]}"
@@ -58,11 +58,13 @@ build_variant() {
     afl) compiler=afl-clang-fast ;;
     cmplog) compiler=afl-clang-fast settings+=(AFL_LLVM_CMPLOG=1) ;;
     esac
+    mkdir -p "$folder"
     if [[ ! -e $folder/build.ninja ]]; then
         say "building the $variant variant"
-        quietly env "${settings[@]}" cmake -S "$root" -B "$folder" -G Ninja -DCMAKE_C_COMPILER="$compiler" -DVARIANT="$variant"
+        quietly flock "$folder" env "${settings[@]}" cmake -S "$root" -B "$folder" -G Ninja \
+            -DCMAKE_C_COMPILER="$compiler" -DVARIANT="$variant"
     fi
-    quietly env "${settings[@]}" ninja -C "$folder" "$@"
+    quietly flock "$folder" env "${settings[@]}" ninja -C "$folder" "$@"
 }
 
 build_for_fuzzing() {

@@ -89,7 +89,7 @@ static struct process_options afl_command(const struct setting *setting)
                       arena_format(arena, "%d", HANG_SECONDS * 1000), "-G", arena_format(arena, "%d", INPUT_LIMIT),
                       "-c", program(setting, slice->harness, "cmplog"), "--", program(setting, slice->harness, "afl")),
         .environment =
-            WORDS(arena, QUICK_SANITIZER ":detect_leaks=0",
+            WORDS(arena, (QUICK_SANITIZER ":detect_leaks=0"),
                   arena_format(arena, "AFL_CUSTOM_MUTATOR_LIBRARY=%s", program(setting, "afl", "mutator.so")),
                   "AFL_CUSTOM_MUTATOR_ONLY=1", "AFL_DISABLE_TRIM=1", "AFL_FAST_CAL=1", "AFL_CMPLOG_ONLY_NEW=1",
                   "AFL_NO_UI=1", "AFL_NO_COLOR=1", "AFL_NO_AFFINITY=1", "AFL_SKIP_CPUFREQ=1", "AFL_NO_CRASH_README=1",

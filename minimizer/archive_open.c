@@ -78,7 +78,7 @@ static const char *read_zip(struct bytes file, struct contents *contents)
 static struct bytes find_file(const struct contents *contents, const char *path)
 {
     uint64_t index = map_get(&contents->indexes, bytes_of(path), 0);
-    return index == 0 ? BYTES_NONE : contents->files.items[index - 1];
+    return index - 1 >= contents->files.count ? BYTES_NONE : contents->files.items[index - 1];
 }
 
 static const char *take_assembly(const struct contents *contents, const char *name, struct case_file *file)

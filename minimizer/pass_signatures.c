@@ -114,10 +114,11 @@ static void list_types(const struct draft *draft UNUSED, const struct draft_file
         MODULE_EACH (row, file->module, table) {
             VECTOR(const struct signature_node *) nodes = {0};
             const struct signature_node *root = parse_row(edits->arena, row);
+            bool is_head = false; /* of a generic instance, and so no type of its own */
             SIGNATURE_EACH_NODE (node, root) {
-                VECTOR_PUSH(edits->arena, nodes, node);
-                if (node->element == ELEMENT_GENERIC_INSTANCE)
-                    node = node->child; /* its head is no type of its own */
+                if (!is_head)
+                    VECTOR_PUSH(edits->arena, nodes, node);
+                is_head = node->element == ELEMENT_GENERIC_INSTANCE;
             }
             while (nodes.count != 0)
                 propose_for_node(edits, row, root, nodes.items[--nodes.count]);

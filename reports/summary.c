@@ -49,7 +49,7 @@ static void write_finding(struct buffer *out, const struct finding *finding, con
 const char *summary_text(struct arena *arena, const struct finding *findings, size_t count, const char *folder)
 {
     struct buffer out = {.arena = arena};
-    struct tallies tallies = {0};
+    struct tallies tallies = {ARENA_NEW(arena, struct tally), 0, 1};
     size_t archived = 0, fresh = 0;
     folder = text_line(arena, bytes_of(folder));
     if (count == 0)

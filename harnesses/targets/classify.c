@@ -39,9 +39,9 @@ static bool matters(const struct output_format *format, const char *frame)
     return strcmp(frame, "?") != 0 && !g_str_has_prefix(frame, "libc.so") && !any_matches(&format->skip, frame);
 }
 
-static const char *masked(struct arena *arena, const struct output_format *format, const char *text)
+static const char *masked(struct arena *arena, struct patterns patterns, const char *text)
 {
-    VECTOR_EACH (pattern, format->mask) {
+    VECTOR_EACH (pattern, patterns) {
         g_autofree char *replaced = g_regex_replace_literal(*pattern, text, -1, 0, SIGNATURE_MASK, 0, NULL);
         if (replaced != NULL)
             text = arena_string(arena, bytes_of(replaced));
@@ -134,7 +134,7 @@ static const char *rule_signature(const struct evidence *evidence, const struct 
     for (int group = 1; group < g_match_info_get_match_count(match); group++) {
         g_autofree char *part = g_match_info_fetch(match, group);
         if (*g_strstrip(part) != '\0')
-            buffer_format(&symptom, "%s%s", symptom.size > 0 ? ": " : "", masked(arena, format, part));
+            buffer_format(&symptom, "%s%s", symptom.size > 0 ? ": " : "", masked(arena, format->mask, part));
     }
     const char *place = NULL;
     int start = -1;
@@ -279,7 +279,9 @@ struct outcome classify(struct arena *arena, const struct target *target, const 
     /* Only the machine sends this one: its own out-of-memory killer, or a person. */
     if (signal == SIGKILL && target->command == NULL)
         outcome = (struct outcome){VERDICT_NOT_RUN, "it was killed from outside", "", result->cpu_seconds};
-    outcome.output = with_stack(&evidence);
+    outcome.output = masked(arena, target->definition->output.varies, with_stack(&evidence));
+    VECTOR_EACH (format, target->fallbacks)
+        outcome.output = masked(arena, (*format)->varies, outcome.output);
     outcome.signature =
         text_line(arena, bytes_slice(bytes_of(outcome.signature), 0, MIN(strlen(outcome.signature), SIGNATURE_LIMIT)));
     return outcome;

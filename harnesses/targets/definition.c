@@ -40,6 +40,7 @@ static const struct key {
     {"output", "skip", KEY_PATTERN, FIELD(output.skip)},
     {"output", "skip-through", KEY_PATTERN, FIELD(output.skip_through)},
     {"output", "mask", KEY_PATTERN, FIELD(output.mask)},
+    {"output", "varies", KEY_PATTERN, FIELD(output.varies)},
 };
 
 const char **words_of(struct arena *arena, const char *list)

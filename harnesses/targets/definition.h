@@ -34,7 +34,7 @@ struct patterns {
 
 /* How to read what a program prints. */
 struct output_format {
-    struct patterns focus, frame, skip, skip_through, mask;
+    struct patterns focus, frame, skip, skip_through, mask, varies;
     VECTOR(struct rule) rules; /* in the order in which they are tried */
 };
 

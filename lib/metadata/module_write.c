@@ -164,7 +164,7 @@ static void store_cells(struct writer *writer, struct metadata_header *header)
 
 static void write_rows(struct writer *writer, struct buffer *out, const struct table_sizes *sizes, enum table table)
 {
-    uint8_t widths[COLUMN_LIMIT];
+    uint8_t widths[COLUMN_LIMIT] = {0};
     size_t row_size = 0;
     SCHEMA_EACH_COLUMN (column, table)
         row_size += widths[column_position(column)] = column_width(sizes, column);

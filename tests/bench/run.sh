@@ -53,9 +53,9 @@ bench_crashes() {
 case ${1-} in
 engines | crashes) "bench_$1" "${@:2}" ;;
 '')
-    bench_engines
+    bench_engines 30
     echo
-    bench_crashes
+    bench_crashes 60
     ;;
 *)
     echo "bench: there is no benchmark '$1'; there are: engines, crashes" >&2

@@ -19,7 +19,7 @@ report_says() {
 # Starts a campaign of an hour, in which time each test ends it. Job control keeps SIGINT from being ignored.
 start_campaign() {
     set -m
-    "$@" --time 1h -o campaign >out 2>err &
+    "$kit" fuzz --time 1h -o campaign "$@" >out 2>err &
     campaign=$!
     set +m
     trap 'kill -KILL "$campaign" 2>/dev/null || true' EXIT
@@ -52,7 +52,7 @@ are_gone() {
 
 test_real_compilers_give_findings_whose_archives_reproduce() {
     needs crossgen2 ilc mono-aot coreclr
-    start_campaign "$kit" fuzz --no-minimize -t crossgen2 -t ilc -t mono-aot --seed 1
+    start_campaign --no-minimize -t crossgen2 -t ilc -t mono-aot --seed 1
     wait_for report_says '[.findings[] | select(.verdict == "crash").target] | unique | length >= 3'
     stop_campaign INT 130
     contains out 'Best findings'
@@ -76,7 +76,7 @@ test_real_compilers_give_findings_whose_archives_reproduce() {
 }
 
 test_both_engines_feed_one_corpus_and_no_child_outlives_a_kill() {
-    start_campaign "$kit" fuzz -t tables --jobs 2
+    start_campaign -t tables --jobs 2
     wait_for runs_below tables-afl
     wait_for runs_below tables-libfuzz
     local children
@@ -84,7 +84,7 @@ test_both_engines_feed_one_corpus_and_no_child_outlives_a_kill() {
     stop_campaign KILL 137
     wait_for are_gone "$children"
 
-    start_campaign "$kit" fuzz -t tables --jobs 2
+    start_campaign -t tables --jobs 2
     wait_for runs_below tables-afl
     children=$(descendants "$campaign" | paste -sd,)
     sleep 5
@@ -113,7 +113,7 @@ test_a_large_seed_is_fuzzed_in_slices_and_an_unusable_one_is_named() {
     mcs -t:library -out:Needed.dll a.cs
     mcs -t:library -out:mine/Lacking.dll -r:Needed.dll b.cs
     # shellcheck disable=SC2016 # the inner shell expands it
-    start_campaign "$kit" fuzz mine --no-minimize --jobs 1 -- \
+    start_campaign mine --no-minimize --jobs 1 -- \
         sh -c 'if grep -q System.Numerics "$1" && test "$(wc -c <"$1")" -lt 50000; then touch "$2"; fi' - @@ "$PWD/saw-a-slice"
     wait_for test -e saw-a-slice
     wait_for grep -q 'Lacking.dll is not fuzzed.*Needed' err
@@ -138,7 +138,7 @@ test_a_folder_that_is_not_free_is_refused() {
     contains err 'newer release'
     equal "$(cat mine/report.json)" '{"format": 2}'
 
-    start_campaign "$kit" fuzz --jobs 1 -- true @@
+    start_campaign --jobs 1 -- true @@
     wait_for test -e campaign/report.json
     "$kit" fuzz -o campaign 2>second && fail 'the second campaign ran'
     contains second 'another campaign'

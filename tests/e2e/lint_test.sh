@@ -15,7 +15,7 @@ test_clang_tidy() {
     # shellcheck disable=SC2046 # the flags are words
     find "${layers[@]}" -name '*.c' -print0 | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- -std=c17 -I. \
         -D_GNU_SOURCE -DAOTSTRESS_PLANTED_FAULTS -DAOTSTRESS_VERSION='"0"' \
-        $(pkg-config --cflags glib-2.0 | sed 's/-I/-isystem /g')
+        $(pkg-config --cflags glib-2.0 | sed 's/-I/-isystem /g') 2> >(grep -v 'warnings generated' >&2)
 }
 
 test_shellcheck() {
