@@ -2,7 +2,7 @@
 #include "cli/cli.h"
 #include "harnesses/targets/crew.h"
 
-struct session {
+struct checking {
     struct references *references;
     gboolean json;
     int status;
@@ -37,40 +37,40 @@ static void print_text(struct arena *arena, const char *path, const struct check
         cli_print("  (the list stops at %d)", CHECK_BROKEN_LIMIT);
 }
 
-static void check_path(struct session *session, const char *path)
+static void check_path(struct checking *checking, const char *path)
 {
     ARENA_SCOPED(arena);
     g_autoptr(GError) error = NULL;
     struct test_case test_case;
     g_autoptr(GBytes) file = file_map_case(&arena, path, &test_case, &error);
     if (file == NULL) {
-        session->status = cli_fail("%s", error->message);
+        checking->status = cli_fail("%s", error->message);
         return;
     }
     g_autofree char *folder = g_path_get_dirname(path);
-    struct check_report report = references_check_in_place(session->references, &arena, folder, &test_case);
-    (session->json ? print_json : print_text)(&arena, path, &report);
+    struct check_report report = references_check_in_place(checking->references, &arena, folder, &test_case);
+    (checking->json ? print_json : print_text)(&arena, path, &report);
     if (report.case_class != CLASS_VALID)
-        session->status = MAX(session->status, EXIT_FOUND);
+        checking->status = MAX(checking->status, EXIT_FOUND);
 }
 
-static void check_folder(struct session *session, const char *folder)
+static void check_folder(struct checking *checking, const char *folder)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) paths = folder_list(folder, true, &error);
     if (paths == NULL) {
-        session->status = cli_fail("%s", error->message);
+        checking->status = cli_fail("%s", error->message);
         return;
     }
     bool any = false;
     for (guint index = 0; index < paths->len; index++) {
         if (path_names_assembly(paths->pdata[index])) {
-            check_path(session, paths->pdata[index]);
+            check_path(checking, paths->pdata[index]);
             any = true;
         }
     }
     if (!any)
-        session->status = cli_fail("%s: the folder holds no .dll or .exe file", folder);
+        checking->status = cli_fail("%s: the folder holds no .dll or .exe file", folder);
 }
 
 /* That of the named target, or else the usual one. */
@@ -102,14 +102,14 @@ static struct references *open_references(const char *target_name, const char *c
 
 int command_check(int argc, char **argv)
 {
-    struct session session = {0};
+    struct checking checking = {0};
     g_auto(GStrv) folders = NULL;
     g_autofree char *target = NULL;
     const GOptionEntry options[] = {
         {"reference", 'r', 0, G_OPTION_ARG_FILENAME_ARRAY, &folders, "Look for referenced assemblies in DIR too",
          "DIR"},
         {"target", 0, 0, G_OPTION_ARG_FILENAME, &target, "Check against the framework of target T", "T"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &session.json, "Print one JSON object for each file", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &checking.json, "Print one JSON object for each file", NULL},
         {0},
     };
     if (!cli_parse(&argc, &argv, "FILE... - say whether assemblies are valid, and which rules they break", options))
@@ -117,11 +117,11 @@ int command_check(int argc, char **argv)
     if (argc < 2)
         return cli_fail("name a file or a folder to check");
     g_autoptr(GError) error = NULL;
-    session.references = open_references(target, (const char *const *)folders, &error);
-    if (session.references == NULL)
+    checking.references = open_references(target, (const char *const *)folders, &error);
+    if (checking.references == NULL)
         return cli_fail("%s", error->message);
     for (int index = 1; index < argc; index++)
-        (g_file_test(argv[index], G_FILE_TEST_IS_DIR) ? check_folder : check_path)(&session, argv[index]);
-    references_close(session.references);
-    return session.status;
+        (g_file_test(argv[index], G_FILE_TEST_IS_DIR) ? check_folder : check_path)(&checking, argv[index]);
+    references_close(checking.references);
+    return checking.status;
 }

@@ -26,6 +26,8 @@ int finding_compare(const void *left, const void *right)
     int order = (int)standing_rank(&first->standing) - (int)standing_rank(&second->standing);
     if (order == 0)
         order = second->archived - first->archived;
+    if (order == 0)
+        order = (first->verdict == VERDICT_WRONGLY_REJECTED) - (second->verdict == VERDICT_WRONGLY_REJECTED);
     return order != 0 ? order : strcmp(first->id, second->id);
 }
 

@@ -40,7 +40,7 @@ struct standing standing_of(const struct check_report *report, enum acceptance a
 /* The target's name and a hash of the verdict and the signature. It is safe as a file name. */
 const char *finding_id(struct arena *arena, const char *target, enum verdict verdict, const char *signature);
 
-/* For qsort: best rank first, then those with an archive, then by id. */
+/* For qsort: best rank first, then those with an archive, then other failures before rejections, then by id. */
 int finding_compare(const void *left, const void *right);
 
 const char *rank_name(enum rank rank);

@@ -56,6 +56,14 @@ size_t image_total_rows(const struct image *image);
 /* Whether the rows are in the order that II.22 asks of the table, if it asks for one. */
 bool image_is_sorted(const struct image *image, enum table table);
 
+/* Rows may share bytes, but a reader that visits them row by row stops at this many, or its time would be quadratic. */
+static inline size_t image_sharing_budget(const struct image *image)
+{
+    return 64 * image->pe.file.size + (1 << 20);
+}
+
+#define TOO_MUCH_SHARING "the rows point at more than 64 times the bytes that the file has"
+
 static inline bool image_has(const struct image *image, struct token token)
 {
     return token_row(token) - 1 < image_count(image, token_table(token));

@@ -102,28 +102,34 @@ static uint64_t name_tag(struct token enclosing, struct bytes space)
     return bytes_hash(space, token_is_nil(enclosing) ? 0 : enclosing.value);
 }
 
-static void index_name(struct lookup *lookup, struct token type, struct token enclosing, enum column space,
-                       enum column name)
+/* False once the names have used up `budget`. */
+static bool index_name(struct lookup *lookup, struct token type, struct token enclosing, enum column space_column,
+                       enum column name_column, size_t *budget)
 {
-    const struct image *image = &lookup->image;
-    uint64_t *slot = map_slot(&lookup->type_names, image_string(image, type, name),
-                              name_tag(enclosing, image_string(image, type, space)));
+    struct bytes space = image_string(&lookup->image, type, space_column);
+    struct bytes name = image_string(&lookup->image, type, name_column);
+    uint64_t *slot = map_slot(&lookup->type_names, name, name_tag(enclosing, space));
     if (*slot == 0)
         *slot = type.value;
+    return !__builtin_sub_overflow(*budget, space.size + name.size, budget);
 }
 
-static void index_names(struct arena *arena, struct lookup *lookup)
+static bool index_names(struct arena *arena, struct lookup *lookup)
 {
     const struct image *image = &lookup->image;
+    size_t budget = image_sharing_budget(image);
     lookup->type_names.arena = arena;
     map_reserve(&lookup->type_names, image_count(image, TABLE_TYPE_DEF) + image_count(image, TABLE_EXPORTED_TYPE));
     IMAGE_EACH (type, image, TABLE_TYPE_DEF)
-        index_name(lookup, type, lookup_enclosing(lookup, type), TYPE_DEF_NAMESPACE, TYPE_DEF_NAME);
+        if (!index_name(lookup, type, lookup_enclosing(lookup, type), TYPE_DEF_NAMESPACE, TYPE_DEF_NAME, &budget))
+            return false;
     IMAGE_EACH (type, image, TABLE_EXPORTED_TYPE) {
         struct token home = image_ref(image, type, EXPORTED_TYPE_IMPLEMENTATION);
-        index_name(lookup, type, token_table(home) == TABLE_EXPORTED_TYPE ? home : TOKEN_NIL, EXPORTED_TYPE_NAMESPACE,
-                   EXPORTED_TYPE_NAME);
+        if (!index_name(lookup, type, token_table(home) == TABLE_EXPORTED_TYPE ? home : TOKEN_NIL,
+                        EXPORTED_TYPE_NAMESPACE, EXPORTED_TYPE_NAME, &budget))
+            return false;
     }
+    return true;
 }
 
 const struct lookup *lookup_open(struct arena *arena, struct bytes file, struct error *error)
@@ -138,8 +144,7 @@ const struct lookup *lookup_open(struct arena *arena, struct bytes file, struct 
         if (image_count(image, table) > 1 && schema_parent_column(table) != COLUMN_NONE)
             lookup->by_parent[table] = order_by(arena, image, schema_parent_column(table));
     lookup->by_enclosing = order_by(arena, image, NESTED_CLASS_ENCLOSING);
-    index_names(arena, lookup);
-    return lookup;
+    return index_names(arena, lookup) || error_at(error, 0, TOO_MUCH_SHARING) ? lookup : NULL;
 }
 
 struct span lookup_members(const struct lookup *lookup, struct token owner, enum column list)

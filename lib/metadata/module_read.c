@@ -6,9 +6,6 @@
 
 enum {
     UNREADABLE_BODY_SIZE = 256,
-    /* Rows may share bytes, but what they point at must not outgrow the file without bound. */
-    SHARING_FACTOR = 64,
-    SHARING_ALLOWANCE = 1 << 20,
 };
 
 struct lifter {
@@ -155,8 +152,8 @@ static bool lift(struct lifter *lifter, struct error *error)
             struct row *row = module_add(lifter->module, table, TOKEN_NIL);
             SCHEMA_EACH_COLUMN (column, table)
                 lift_cell(lifter, row, column);
-            if (lifter->bytes_seen > SHARING_FACTOR * image->pe.file.size + SHARING_ALLOWANCE)
-                return error_at(error, 0, "the rows point at more than 64 times the bytes that the file has");
+            if (lifter->bytes_seen > image_sharing_budget(image))
+                return error_at(error, 0, TOO_MUCH_SHARING);
         }
         if (!image_is_sorted(image, table))
             lifter->module->unsorted |= (uint64_t)1 << table;

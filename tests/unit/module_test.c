@@ -93,6 +93,18 @@ TEST(lists_are_right_on_both_sides_of_the_two_byte_boundary)
     }
 }
 
+TEST(types_that_all_share_one_long_name_are_refused)
+{
+    ARENA_SCOPED(arena);
+    struct module *module = module_create(&arena, "a");
+    const char *name = arena_format(&arena, "%020000d", 0);
+    for (int count = 0; count < 300; count++)
+        add_class(module, name);
+    struct error error;
+    assert_null(lookup_open(&arena, module_write(&arena, module), &error));
+    assert_string_equal(error.reason, TOO_MUCH_SHARING);
+}
+
 TEST(a_coded_index_turns_wide_at_its_own_boundary)
 {
     struct table_sizes sizes = {.rows[TABLE_PARAM] = 2047};
@@ -177,6 +189,7 @@ int main(void)
         cmocka_unit_test(removing_a_row_renumbers_cells_signatures_and_code),
         cmocka_unit_test(values_that_point_nowhere_survive_a_rewrite),
         cmocka_unit_test(lists_are_right_on_both_sides_of_the_two_byte_boundary),
+        cmocka_unit_test(types_that_all_share_one_long_name_are_refused),
         cmocka_unit_test(a_coded_index_turns_wide_at_its_own_boundary),
         cmocka_unit_test(pruning_mends_what_used_a_removed_type),
         cmocka_unit_test(after_pruning_nothing_refers_to_a_removed_row),
