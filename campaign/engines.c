@@ -108,7 +108,7 @@ static uint64_t number_after(struct bytes text, const char *label)
     return g_ascii_strtoull(rest + strspn(rest, " :"), NULL, 10);
 }
 
-/* AFL++ copies its starting inputs into its queue, with `orig:` in their names. */
+/* AFL++ has seen only a sample of the corpus, so of its queue only what reached a new edge is likely to be news. */
 static bool collect(const struct setting *setting, struct engine_result *result, GError **error)
 {
     const char *out = arena_format(setting->arena, "%s/out", setting->folder);
@@ -124,7 +124,7 @@ static bool collect(const struct setting *setting, struct engine_result *result,
             if (result->failures.count < FAILURE_LIMIT)
                 VECTOR_PUSH(setting->arena, result->failures, arena_bytes(setting->arena, input));
         } else if (strchr(name, '/') == NULL ||
-                   (g_str_has_prefix(name, "default/queue/id:") && strstr(name, "orig:") == NULL)) {
+                   (g_str_has_prefix(name, "default/queue/id:") && g_str_has_suffix(name, "+cov"))) {
             if (input.size != 0 && !corpus_add(setting->slice->corpus, input, error))
                 return false;
         }

@@ -77,7 +77,8 @@ bool cli_parse_duration(const char *text, double *seconds)
 
 const struct target *cli_find_target(struct catalog *catalog, const char *word, GError **error)
 {
-    const char *extension = g_strrstr(word, ".ini");
+    g_autofree char *lower = g_ascii_strdown(word, -1);
+    const char *found = g_strrstr(lower, ".ini"), *extension = found == NULL ? NULL : word + (found - lower);
     if (extension == NULL || (extension[4] != '\0' && extension[4] != '@'))
         return catalog_find(catalog, word, error);
     g_autofree char *path = g_strndup(word, (size_t)(extension + 4 - word));

@@ -66,6 +66,7 @@ struct pass {
 };
 
 extern const struct pass drop_references, drop_schedule, cut_file, zero_bytes, plain_container;
+extern const struct pass focus;
 extern const struct pass remove_types, stub_bodies, stub_bodies_alone, remove_members, remove_details, remove_unused,
     remove_faulty_rows, plain_cells;
 extern const struct pass cut_code, remove_clauses, remove_statements, fold_expressions, remove_instructions,

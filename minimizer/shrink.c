@@ -6,7 +6,10 @@
 #include "lib/metadata/prune.h"
 #include "minimizer/draft.h"
 
-enum { ROUND_LIMIT = 8 };
+enum { ROUND_LIMIT = 8, LARGE_ROWS = 300 };
+
+/* In a large assembly few groups of types can go without breaking the rest, and each run is slow. Bodies always can. */
+static const struct pass *const large_passes[] = {&focus, &stub_bodies, &focus};
 
 /* Coarse before fine. */
 static const struct pass *const structure_passes[] = {
@@ -30,6 +33,7 @@ struct search {
     struct draft best;
     uint64_t best_hash;
     bool *on_bytes; /* by file: a rewrite loses the failure */
+    bool stays_accepted;
     size_t runs, gains;
 };
 
@@ -149,7 +153,10 @@ static void run_candidates(struct search *search, const struct candidate *candid
             crew_run(request->crew, &scratch, &runs[index], 1);
             search->runs++;
         }
-        *knowledge_of(search, &candidates[index]) = outcome_repeats(outcome, &request->failure) ? STILL_FAILS : DIFFERS;
+        bool keeps = outcome_repeats(outcome, &request->failure) &&
+                     (!search->stays_accepted ||
+                      crew_accepts(request->crew, request->subject, &runs[index].test_case) == ACCEPTANCE_YES);
+        *knowledge_of(search, &candidates[index]) = keeps ? STILL_FAILS : DIFFERS;
     }
 }
 
@@ -316,8 +323,12 @@ struct shrink_result shrink(struct arena *arena, const struct shrink_request *re
     search.known.arena = &search.arena;
     search.on_bytes = ARENA_ARRAY(&search.arena, bool, test_case->references.count + 1);
     settle(&search, test_case);
+    search.stays_accepted = search.best.report.case_class == CLASS_MALFORMED &&
+                            crew_accepts(request->crew, request->subject, test_case) == ACCEPTANCE_YES;
     run_pass(&search, &drop_references);
     try_rewrites(&search);
+    for (size_t index = 0; index < COUNT_OF(large_passes) && search.best.report.rows > LARGE_ROWS; index++)
+        run_pass(&search, large_passes[index]);
     for (size_t round = 0, gains = SIZE_MAX; round < ROUND_LIMIT && gains != search.gains; round++) {
         gains = search.gains;
         for (size_t index = 0; index < COUNT_OF(structure_passes); index++)

@@ -20,7 +20,7 @@ struct shrink_result {
     bool finished; /* false if the runners were cancelled first */
 };
 
-/* The result has a class no worse than the case's, and breaks no rule that the case kept. It does not depend on the
+/* The result ranks no worse than the case, and breaks no rule that the case kept. It does not depend on the
  * number of jobs. */
 struct shrink_result shrink(struct arena *arena, const struct shrink_request *request,
                             const struct test_case *test_case);
