@@ -11,8 +11,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include_directories(${CMAKE_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wconversion -Werror -gline-tables-only -fno-omit-frame-pointer
+add_compile_options(-Wall -Wextra -Wconversion -gline-tables-only -fno-omit-frame-pointer
                     -fno-semantic-interposition -ffile-prefix-map=${CMAKE_SOURCE_DIR}/= -ffile-compilation-dir=.)
+# A newer compiler's new warning should fail the tests, not a user's build.
+if(VARIANT STREQUAL asan OR DEFINED ENV{CI})
+    add_compile_options(-Werror)
+endif()
 add_link_options(-fuse-ld=lld)
 if(VARIANT STREQUAL release)
     add_compile_options(-O2)

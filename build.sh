@@ -64,7 +64,7 @@ build_variant() {
         quietly flock "$folder" env "${settings[@]}" cmake -S "$root" -B "$folder" -G Ninja \
             -DCMAKE_C_COMPILER="$compiler" -DVARIANT="$variant"
     fi
-    quietly flock "$folder" env "${settings[@]}" ninja -C "$folder" "$@"
+    quietly flock "$folder" env "${settings[@]}" ninja --quiet -C "$folder" "$@"
 }
 
 build_for_fuzzing() {

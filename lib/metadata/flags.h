@@ -26,8 +26,8 @@ enum type_flag {
     TYPE_FORWARDER = 0x200000,
 };
 
-/* Shared by fields and methods. */
-enum member_access {
+/* Shared by fields and methods, so it has no type of its own. */
+enum {
     ACCESS_MASK = 0x7,
     ACCESS_COMPILER_CONTROLLED = 0x0,
     ACCESS_PRIVATE,
