@@ -16,7 +16,7 @@ static const double longest_patience = 600;
 static const double tick_seconds = 0.1, save_seconds = 30;
 
 /* Roughly how many failing runs minimizing takes. */
-enum { FAILING_RUNS = 30 };
+static const double failing_runs = 30;
 
 struct real_part {
     const struct subject *subject;
@@ -140,7 +140,7 @@ static bool is_ready(const struct campaign *campaign, const struct finding *find
     bool had_to_wait =
         rank != RANK_MALFORMED || elapsed(campaign) > fmin(campaign->options->seconds / 2, longest_patience);
     return !finding->archived && (claimed == 0 || rank + 1 < claimed) && had_to_wait &&
-           finding->run_seconds * FAILING_RUNS < seconds_left(campaign) / 4 && subject_of(campaign, finding) != NULL;
+           finding->run_seconds * failing_runs < seconds_left(campaign) / 4 && subject_of(campaign, finding) != NULL;
 }
 
 /* Best rank first; but a target without an archive goes before all, and within a rank the targets take turns. */

@@ -10,7 +10,8 @@
 /* An engine runs every input before it starts, AFL++ several times; the sample keeps that a small part of the slice. */
 static const double sample_per_second[ENGINE_COUNT] = {[ENGINE_LIBFUZZER] = 150, [ENGINE_AFL] = 25};
 
-enum { INPUT_LIMIT = 64 << 10, HANG_SECONDS = 10, GRACE_SECONDS = 3 * HANG_SECONDS, FAILURE_LIMIT = 16 };
+enum { INPUT_LIMIT = 64 << 10, HANG_SECONDS = 10, FAILURE_LIMIT = 16 };
+static const double grace_seconds = 3 * HANG_SECONDS;
 
 /* Stacks of allocations and a long quarantine cost more than they tell here: a failure is run again by itself. */
 #define QUICK_SANITIZER "ASAN_OPTIONS=abort_on_error=1:symbolize=0:malloc_context_size=0:quarantine_size_mb=16"
@@ -153,7 +154,7 @@ static bool run_in(const struct setting *setting, struct engine_result *result, 
         !folder_create(arena_format(setting->arena, "%s/out", setting->folder), &problem) ||
         !write_sample(setting, &problem) ||
         !process_run(setting->arena, options,
-                     (struct process_limits){.wall_seconds = 2 * slice->seconds + GRACE_SECONDS}, &ended, &problem)) {
+                     (struct process_limits){.wall_seconds = 2 * slice->seconds + grace_seconds}, &ended, &problem)) {
         result->problem = arena_string(setting->arena, bytes_of(problem->message));
         return true;
     }

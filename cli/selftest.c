@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 /* libFuzzer ends a hunt by itself; this much more is for one that is stuck. */
-enum { GRACE_SECONDS = 60 };
+static const double grace_seconds = 60;
 
 struct selftest {
     struct arena *arena;
@@ -34,7 +34,7 @@ static bool run_harness(const struct selftest *selftest, const char *fault, cons
     const char *environment[] = {arena_format(selftest->arena, FAULT_VARIABLE "=%s", fault), "ASAN_OPTIONS=symbolize=0",
                                  NULL};
     struct process_options options = {.argv = argv, .environment = environment, .folder = folder};
-    struct process_limits limits = {.wall_seconds = selftest->seconds + GRACE_SECONDS};
+    struct process_limits limits = {.wall_seconds = selftest->seconds + grace_seconds};
     return process_run(selftest->arena, options, limits, result, error);
 }
 

@@ -20,8 +20,10 @@ static _Noreturn void become_child(const struct keeper_plan *plan)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (plan->options->file_bytes != 0)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){plan->options->file_bytes, plan->options->file_bytes});
+    /* For SIGABRT, glibc 2.41 takes a lock that a thread forking at the same moment may have held. */
     for (int number = 1; number < SIGRTMIN; number++)
-        signal(number, SIG_DFL);
+        if (number != SIGABRT)
+            signal(number, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

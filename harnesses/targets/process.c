@@ -169,7 +169,7 @@ static bool over_limit(struct process *process, struct watch *watch, enum proces
     double used = usage.cpu_seconds - process->cpu_seconds;
     /* A long step means that the kit itself was held up, which says nothing about the child. */
     if (!usage.awake && used <= watch->cpu_seconds)
-        watch->slept += MIN(step, 2e-3 * TICK_MILLISECONDS);
+        watch->slept += MIN(step, 2e-3 * (double)TICK_MILLISECONDS);
     watch->cpu_seconds = MAX(watch->cpu_seconds, used);
     double spent = MAX(watch->cpu_seconds, watch->slept), memory = (double)usage.memory_bytes;
     if (past(memory, (double)limits->memory_bytes))

@@ -16,12 +16,12 @@
 
 enum {
     RESIDENT_CASES = 500, /* what a resident process cannot unload adds up */
-    WALL_PER_CPU_SECOND = 100,
-    USUAL_CONTROLS = 5, /* a run usually takes less than this many controls, */
-    IMPATIENCE = 6,     /* an impatient one may take this many times that, */
-    PATIENCE = 10,      /* and a patient one this many times that, or times a second */
     IMPATIENT_MEMORY_SHARE = 4,
 };
+
+/* A run usually takes less than 5 controls. An impatient one may take 6 times that, and a patient one 10 times. */
+static const double usual_controls = 5, impatience = 6, patience = 10;
+static const double wall_per_cpu_second = 100;
 
 struct runner {
     const struct target *target;
@@ -249,7 +249,7 @@ static struct process_limits limits_of(const struct target *target, const struct
 {
     seconds = script_seconds(target, test_case) * MIN(seconds / target->definition->seconds, 1);
     uint64_t bytes = (script_megabytes(target, test_case) << 20) / (impatient ? IMPATIENT_MEMORY_SHARE : 1);
-    return (struct process_limits){seconds, MAX(seconds, 1) * WALL_PER_CPU_SECOND, bytes, NULL};
+    return (struct process_limits){seconds, MAX(seconds, 1) * wall_per_cpu_second, bytes, NULL};
 }
 
 static struct control *run_control(struct runner *runner, const char *settings)
@@ -297,7 +297,7 @@ static struct outcome run_impatiently(struct runner *runner, struct job job, dou
             return outcome;
     }
     double earlier = outcome.cpu_seconds;
-    job.limits = limits_of(runner->target, job.test_case, MAX(usual_seconds * IMPATIENCE, least_seconds), true);
+    job.limits = limits_of(runner->target, job.test_case, MAX(usual_seconds * impatience, least_seconds), true);
     outcome = run_job(runner, &job);
     outcome.cpu_seconds += earlier;
     runaways_add(runaways, &outcome);
@@ -325,10 +325,10 @@ static struct outcome run_case(struct runner *runner, struct arena *arena, struc
     const struct control *control = control_of(runner, job.settings);
     if (control->failure[0] != '\0')
         return not_run(runner, arena, control->failure);
-    double usual = MAX(USUAL_CONTROLS * control->cpu_seconds, options.usual_seconds);
+    double usual = MAX(usual_controls * control->cpu_seconds, options.usual_seconds);
     if (options.impatient)
         return run_impatiently(runner, job, usual);
-    job.limits = limits_of(target, test_case, MAX(usual, 1) * PATIENCE, false);
+    job.limits = limits_of(target, test_case, MAX(usual, 1) * patience, false);
     return run_job(runner, &job);
 }
 
