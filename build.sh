@@ -74,9 +74,17 @@ build_for_fuzzing() {
     build_variant cmplog
 }
 
-# Fetches the compilers that come from NuGet. Without the .NET SDK it says how to get them, and the rest goes on.
+# install_targets [ARGS...]: fetches the compilers that come from NuGet, and the versions that ARGS name with --target.
+# Without the .NET SDK it says how to get them, and the rest goes on.
 install_targets() {
+    local word previous='' versions=()
+    for word; do
+        [[ $word != -- ]] || break
+        [[ $word == *@* && ($word == --target=* || $previous == --target || $previous == -t) ]] && versions+=("${word#--target=}")
+        previous=$word
+    done
     "$build/aotstress" targets install >&2 || true
+    ((${#versions[@]} == 0)) || "$build/aotstress" targets install "${versions[@]}" >&2
 }
 
 case ${1-} in
@@ -111,16 +119,20 @@ bench)
     ;;
 fuzz)
     build_for_fuzzing
-    install_targets
+    install_targets "$@"
     ;;
 replay | minimize | targets)
     build_variant release
     build_variant libfuzzer
-    [[ $1 == targets ]] || install_targets
+    [[ $1 == targets ]] || install_targets "$@"
     ;;
 selftest)
     build_variant release
     build_variant selftest
+    ;;
+check)
+    build_variant release
+    install_targets "$@"
     ;;
 *) build_variant release ;;
 esac

@@ -52,6 +52,16 @@ test_without_apt_the_packages_are_named() {
     contains err 'no apt here.*clang .*mono-devel'
 }
 
+test_a_named_version_is_installed_before_the_command_runs() {
+    bare_machine
+    mkdir build
+    stand_in aotstress "echo \"\$*\" >>'$PWD/calls'"
+    mv bin/aotstress build/
+    expect 0 env PATH="$PWD/bin" ./build.sh replay a@b.dll --target ilc@9.0.1 --target=crossgen2@8.0.2 -t ilc -- x -t @@
+    equal "$(sed -n 2p calls)" 'targets install ilc@9.0.1 crossgen2@8.0.2'
+    contains calls '^replay a@b.dll'
+}
+
 test_without_the_sdk_a_campaign_goes_on_with_mono() {
     needs mono-aot
     mkdir bin
