@@ -143,8 +143,8 @@ static void rename_file(struct draft *draft, const struct edit *edit)
 const struct pass plain_file_names = {"file names", PASS_ON_ANY_FILE, list_file_names, rename_file};
 
 static const enum column data_columns[] = {
-    MODULE_MVID,         MANIFEST_RESOURCE_OFFSET, FIELD_RVA_RVA,     CONSTANT_VALUE,
-    ASSEMBLY_PUBLIC_KEY, ASSEMBLY_CULTURE,         ASSEMBLY_REF_HASH, FILE_HASH};
+    MODULE_MVID,      MANIFEST_RESOURCE_OFFSET, FIELD_RVA_RVA, CONSTANT_VALUE,        ASSEMBLY_PUBLIC_KEY,
+    ASSEMBLY_CULTURE, ASSEMBLY_REF_HASH,        FILE_HASH,     CUSTOM_ATTRIBUTE_VALUE};
 
 static void list_data(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
 {
@@ -165,6 +165,8 @@ static void blank_data(struct draft *draft, const struct edit *edit)
     bool is_text = column == CONSTANT_VALUE && row_value(row, CONSTANT_TYPE) == ELEMENT_STRING;
     if (column == MODULE_MVID)
         *data = bytes_of(arena_format(draft->arena, "aotstress %6zu", edit->file));
+    else if (column == CUSTOM_ATTRIBUTE_VALUE)
+        *data = BYTES("\x01\0\0\0"); /* no arguments */
     else if (column == FIELD_RVA_RVA || column == FILE_HASH || (column == CONSTANT_VALUE && !is_text))
         data->data = arena_allocate(draft->arena, data->size);
     else
