@@ -92,7 +92,6 @@ static bool returns(const struct body *body)
 static void propose_for_node(struct edits *edits, const struct row *row, const struct signature_node *root,
                              const struct signature_node *node)
 {
-    bool is_unused_result = node == root->child && row_table(row) == TABLE_METHOD_DEF && !returns(row->body);
     if (node->element == ELEMENT_ROOT || node->element == ELEMENT_VOID)
         return;
     if (node->child != NULL && node->element != ELEMENT_GENERIC_INSTANCE)
@@ -101,7 +100,7 @@ static void propose_for_node(struct edits *edits, const struct row *row, const s
         propose(edits, row->id, node->start, PLAIN_OBJECT);
         propose(edits, row->id, node->start, PLAIN_INTEGER);
     }
-    if (is_unused_result)
+    if (node == root->child && row_table(row) == TABLE_METHOD_DEF && !returns(row->body))
         propose(edits, row->id, node->start, PLAIN_VOID);
 }
 

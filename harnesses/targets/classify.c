@@ -244,15 +244,43 @@ static const char *ending_line(struct arena *arena, const struct process_result 
                        : arena_format(arena, ENDING_EXIT "%d]", result->status);
 }
 
+/* Compares the `count` frames from `left` with those from `right`. */
+static int compare_runs(const struct stack *stack, size_t left, size_t right, size_t count)
+{
+    int order = 0;
+    for (size_t index = 0; index < count && order == 0; index++)
+        order = strcmp(stack->frames[left + index], stack->frames[right + index]);
+    return order;
+}
+
+/* Where a stack runs out is chance. This finds the length of one turn of its recursion, or 0, and a start that does
+ * not depend on that chance: the turn that sorts first. */
+static size_t find_turn(const struct stack *stack, size_t *start)
+{
+    size_t count = stack->depth < OVERFLOW_DEPTH ? 0 : stack->depth - LEAF_FRAMES;
+    for (size_t turn = 1; 2 * turn <= count; turn++) {
+        if (compare_runs(stack, LEAF_FRAMES, LEAF_FRAMES + turn, count - turn) != 0)
+            continue;
+        *start = LEAF_FRAMES;
+        for (size_t other = LEAF_FRAMES + 1; other < LEAF_FRAMES + turn; other++)
+            if (compare_runs(stack, other, *start, turn) < 0)
+                *start = other;
+        return turn;
+    }
+    return 0;
+}
+
 static const char *with_stack(const struct evidence *evidence)
 {
+    const struct stack *stack = evidence->stack;
     struct buffer text = {.arena = evidence->arena};
+    size_t start = 0, turn = evidence->signal == 0 ? 0 : find_turn(stack, &start);
     buffer_text(&text, evidence->text);
-    for (size_t index = 0; index < MIN(evidence->stack->depth, FRAMES_SHOWN); index++)
+    for (size_t index = 0; index < (turn != 0 ? turn : MIN(stack->depth, FRAMES_SHOWN)); index++)
         buffer_format(&text, "%s    %s\n", index == 0 ? NATIVE_STACK : "",
-                      text_line(evidence->arena, bytes_of(evidence->stack->frames[index])));
-    if (evidence->stack->depth > FRAMES_SHOWN)
-        buffer_text(&text, "    ...\n");
+                      text_line(evidence->arena, bytes_of(stack->frames[start + index])));
+    if (stack->depth > FRAMES_SHOWN)
+        buffer_text(&text, turn != 0 ? "    ... and the same again, until the stack runs out\n" : "    ...\n");
     return buffer_string(&text);
 }
 

@@ -96,7 +96,7 @@ test_both_engines_feed_one_corpus_and_no_child_outlives_a_kill() {
 
 test_fail_on_tells_new_findings_from_known_ones() {
     # shellcheck disable=SC2016 # the inner shell expands it
-    local picky=(--no-minimize --time 2 -o campaign -- sh -c 'test "$(wc -c <"$1")" -lt 4000' - @@)
+    local picky=(--no-minimize --time 3 -o campaign -- sh -c '! grep -q arithmetic "$1"' - @@) # the first seed
     expect 1 "$kit" fuzz --fail-on new "${picky[@]}"
     report_says '(.findings | length) == 1 and .findings[0].new and .findings[0].target == "command"'
     expect 0 "$kit" fuzz --fail-on new "${picky[@]}"
