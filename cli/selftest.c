@@ -108,10 +108,10 @@ static bool hunt_in(const struct selftest *selftest, const char *folder, struct 
     if (!write_seeds(arena, arena_format(arena, "%s/corpus", folder), error))
         return false;
     struct process_result result;
-    gint64 started = g_get_monotonic_time();
+    double started = clock_seconds();
     if (!run_harness(selftest, hunt->fault, folder, argv, &result, error))
         return false;
-    hunt->seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
+    hunt->seconds = clock_seconds() - started;
     const char *runs = text_after(arena, result, "stat::number_of_executed_units:");
     hunt->runs = runs == NULL ? 0 : g_ascii_strtoull(runs, NULL, 10);
     hunt->oracle = text_after(arena, result, "oracle: ");

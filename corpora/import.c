@@ -12,7 +12,7 @@ const struct donor *donor_create(struct arena *arena, const struct module *modul
     }
     /* Backwards, so that each chain runs forwards. Ptr rows and debug tables describe the donor alone. */
     for (enum table table = TABLE_DOCUMENT; table-- > 0;) {
-        if (schema_list_of(table) != NULL && schema_list_of(table)->pointers == table)
+        if (table_is_pointer(table))
             continue;
         for (size_t index = module->tables[table].count; index-- > 0;) {
             const struct row *row = module->tables[table].items[index];

@@ -33,16 +33,11 @@ static void list_members(const struct draft *draft UNUSED, const struct draft_fi
 
 const struct pass remove_members = {"members", PASS_PRUNES, list_members, remove_row};
 
-static bool is_pointer_table(enum table table)
-{
-    return schema_list_of(table) != NULL && schema_list_of(table)->pointers == table;
-}
-
 /* A Ptr table goes as a whole, and stands in the list as its nil token. */
 static void list_details(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
 {
     for (enum table table = 0; table < TABLE_COUNT; table++) {
-        if (is_pointer_table(table) && module_count(file->module, table) != 0)
+        if (table_is_pointer(table) && module_count(file->module, table) != 0)
             propose(edits, token_make(table, 0), 0, 0);
         else if (table != TABLE_TYPE_DEF && table != TABLE_METHOD_DEF && table != TABLE_FIELD &&
                  !table_is_reference(table))

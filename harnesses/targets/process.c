@@ -47,11 +47,6 @@ bool processes_cancelled(void)
     return cancelled;
 }
 
-static double now(void)
-{
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-}
-
 static char **environment_of(const struct process_options *options)
 {
     char **environment = options->clean_environment ? g_strdupv((char *[]){NULL}) : g_get_environ();
@@ -157,7 +152,7 @@ static bool past(double used, double limit)
 static bool over_limit(struct process *process, struct watch *watch, enum process_ending *ending)
 {
     const struct process_limits *limits = &watch->limits;
-    double time = now(), step = time - watch->checked;
+    double time = clock_seconds(), step = time - watch->checked;
     watch->checked = time;
     *ending = PROCESS_OUT_OF_TIME;
     if (past(time - watch->started, limits->wall_seconds))
@@ -211,7 +206,7 @@ static enum process_ending await(struct process *process, struct watch *watch, i
         if (waits[2].revents != 0)
             return PROCESS_EXITED;
         enum process_ending ending;
-        if (now() - watch->checked >= 1e-3 * tick && over_limit(process, watch, &ending))
+        if (clock_seconds() - watch->checked >= 1e-3 * tick && over_limit(process, watch, &ending))
             return ending;
     }
     return PROCESS_CANCELLED;
@@ -227,7 +222,7 @@ struct process_result process_ask(struct process *process, struct arena *arena, 
         request += sent;
         left -= (size_t)sent;
     }
-    struct watch watch = {.limits = limits, .started = now(), .checked = now()};
+    struct watch watch = {.limits = limits, .started = clock_seconds(), .checked = clock_seconds()};
     struct process_result result = {0};
     result.ending = await(process, &watch, &result.status);
     double total;

@@ -47,7 +47,7 @@ static void file_free(void *data)
 
 static GHashTable *folder_open(struct references *references, const char *path, GError **error)
 {
-    g_autoptr(GMutexLocker) locker UNUSED = g_mutex_locker_new(&references->lock);
+    LOCKED(&references->lock);
     GHashTable *folder = g_hash_table_lookup(references->folders, path);
     if (folder != NULL)
         return folder;
@@ -88,7 +88,7 @@ static const struct assembly_file *folder_find(struct references *references, GH
         struct assembly_file *file = g_hash_table_lookup(folder, key);
         if (file == NULL)
             continue;
-        g_autoptr(GMutexLocker) locker UNUSED = g_mutex_locker_new(&references->lock);
+        LOCKED(&references->lock);
         if (!file->opened && (file->contents = file_map(file->path, NULL)) != NULL)
             file->lookup = lookup_open(&references->arena, bytes_of_gbytes(file->contents), NULL);
         file->opened = true;
@@ -324,7 +324,7 @@ static struct check_report check_member(struct search *search, struct arena *are
 /* Whether contents with that hash are known to be sound; `add` makes them so. */
 static bool remember(struct references *references, uint64_t hash, bool add)
 {
-    g_autoptr(GMutexLocker) locker UNUSED = g_mutex_locker_new(&references->lock);
+    LOCKED(&references->lock);
     return add ? g_hash_table_add(references->sound, GSIZE_TO_POINTER(hash))
                : g_hash_table_contains(references->sound, GSIZE_TO_POINTER(hash));
 }

@@ -27,20 +27,20 @@ void runaways_free(struct runaways *runaways)
 
 bool runaways_are_known(struct runaways *runaways)
 {
-    g_autoptr(GMutexLocker) locker UNUSED = g_mutex_locker_new(&runaways->lock);
+    LOCKED(&runaways->lock);
     return g_hash_table_size(runaways->verdicts) > 0;
 }
 
 void runaways_add(struct runaways *runaways, const struct outcome *outcome)
 {
-    g_autoptr(GMutexLocker) locker UNUSED = g_mutex_locker_new(&runaways->lock);
+    LOCKED(&runaways->lock);
     if (runaway_place(outcome) != NULL)
         g_hash_table_insert(runaways->verdicts, g_strdup(runaway_place(outcome)), GUINT_TO_POINTER(outcome->verdict));
 }
 
 static bool recognise(struct runaways *runaways, struct arena *arena, const char *place, struct outcome *outcome)
 {
-    g_autoptr(GMutexLocker) locker UNUSED = g_mutex_locker_new(&runaways->lock);
+    LOCKED(&runaways->lock);
     void *verdict = g_hash_table_lookup(runaways->verdicts, place);
     if (verdict == NULL)
         return false;

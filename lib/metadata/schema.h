@@ -131,6 +131,13 @@ static inline bool column_is_signature(enum column column)
 /* The list whose members or pointers are rows of `table`, or NULL. */
 const struct list_schema *schema_list_of(enum table table);
 
+/* Whether it is one of the five Ptr tables. */
+static inline bool table_is_pointer(enum table table)
+{
+    const struct list_schema *list = schema_list_of(table);
+    return list != NULL && list->pointers == table;
+}
+
 /* The table's ROLE_PARENT column, or COLUMN_NONE. */
 enum column schema_parent_column(enum table table);
 

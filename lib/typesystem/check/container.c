@@ -282,9 +282,7 @@ static void check_table_header(struct checker *checker, const struct image *imag
     need(checker, (header->heap_flags & ~(HEAP_WIDE_STRINGS | HEAP_WIDE_GUIDS | HEAP_WIDE_BLOBS)) == 0,
          RULE_TABLE_HEADER, "HeapSizes");
     for (enum table table = 0; table < TABLE_COUNT; table++) {
-        const struct list_schema *list = schema_list_of(table);
-        bool for_editing =
-            (list != NULL && list->pointers == table) || table == TABLE_ENC_LOG || table == TABLE_ENC_MAP;
+        bool for_editing = table_is_pointer(table) || table == TABLE_ENC_LOG || table == TABLE_ENC_MAP;
         if (image->present >> table & 1)
             need(checker,
                  table < TABLE_DOCUMENT && implies(for_editing && image_count(image, table) != 0, header->uncompressed),
