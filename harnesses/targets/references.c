@@ -200,7 +200,7 @@ static void warm_up(struct references *references)
     if (references->core == NULL)
         return;
     struct loader_thread thread = {
-        loader_create(arena, (struct loader_options){references->core, resolve, search, NULL}),
+        loader_create(arena, (struct loader_options){.core = references->core, .resolve = resolve, .context = search}),
         &(struct sync_thread){.arena = arena}, LOADER_WORK};
     for (enum element element = ELEMENT_VOID; element <= ELEMENT_OBJECT; element++)
         if (element <= ELEMENT_STRING || element == ELEMENT_OBJECT || element_size(element) != 0)
@@ -208,6 +208,20 @@ static void warm_up(struct references *references)
     for (size_t index = 0; index < COUNT_OF(names); index++)
         prepare(&thread, type_core(&thread, "System", names[index]));
     references->warm = thread.loader;
+}
+
+static const struct lookup *resolve_in_framework(void *context, struct bytes name)
+{
+    ARENA_SCOPED(scratch);
+    struct references *references = context;
+    const struct assembly_file *found = folders_find(references, references->framework, lower_case(&scratch, name));
+    return found == NULL ? NULL : found->lookup;
+}
+
+struct loader_options references_framework(struct references *references)
+{
+    return (struct loader_options){
+        .core = references->core, .resolve = resolve_in_framework, .context = references, .shared = references->warm};
 }
 
 static bool add_folders(struct references *references, GPtrArray *folders, const char *const *paths, GError **error)
@@ -312,7 +326,8 @@ static struct check_report check_member(struct search *search, struct arena *are
     struct references *references = search->references;
     if (member->lookup == NULL)
         return check_unreadable(arena, member->error);
-    struct loader_options options = {loader_find_core(member->lookup, resolve, search), resolve, search, NULL};
+    struct loader_options options = {
+        .core = loader_find_core(member->lookup, resolve, search), .resolve = resolve, .context = search};
     /* An assembly that stands in for one of the framework changes what the framework refers to. */
     if (options.core == references->core && search->self != NULL &&
         folders_find(references, references->framework, lower_case(search->arena, image_name(&search->self->image))) ==
@@ -380,19 +395,29 @@ static struct check_report check_case(struct search *search, struct arena *arena
     return report;
 }
 
-struct check_report references_check(struct references *references, struct arena *arena,
-                                     const struct test_case *test_case)
+static struct check_report check_in(struct references *references, struct arena *arena, bool in_folders,
+                                    const char *own_folder, const struct test_case *test_case)
 {
     ARENA_SCOPED(scratch);
     struct search search = search_start(references, &scratch);
-    return check_case(&search, arena, test_case);
+    if (in_folders)
+        search_folders(&search, own_folder);
+    struct check_report report = check_case(&search, arena, test_case);
+    if (test_case->upgrades.count == 0)
+        return report;
+    struct test_case upgraded = case_at_run_time(arena, test_case);
+    struct check_report later = check_in(references, arena, in_folders, own_folder, &upgraded);
+    return later.case_class > report.case_class ? later : report;
+}
+
+struct check_report references_check(struct references *references, struct arena *arena,
+                                     const struct test_case *test_case)
+{
+    return check_in(references, arena, false, NULL, test_case);
 }
 
 struct check_report references_check_in_place(struct references *references, struct arena *arena,
                                               const char *own_folder, const struct test_case *test_case)
 {
-    ARENA_SCOPED(scratch);
-    struct search search = search_start(references, &scratch);
-    search_folders(&search, own_folder);
-    return check_case(&search, arena, test_case);
+    return check_in(references, arena, true, own_folder, test_case);
 }

@@ -13,6 +13,9 @@ struct references *references_open(const char *const *framework_folders, const c
 /* Unmaps every file, those that references_complete put into cases too. */
 void references_close(struct references *references);
 
+/* What a loader needs to stand on the framework alone. `core` is NULL if the framework has no core library. */
+struct loader_options references_framework(struct references *references);
+
 /* Adds to the case every assembly that it refers to, directly or not, and that the framework lacks. The search order is
  * the framework, what the case carries already, each user folder, and `own_folder`, which may be NULL. */
 void references_complete(struct references *references, struct arena *arena, const char *own_folder,
@@ -22,8 +25,8 @@ void references_complete(struct references *references, struct arena *arena, con
  * NULL if there is none. */
 const char *references_missing(struct references *references, struct arena *arena, const struct test_case *test_case);
 
-/* Classifies a case against the framework and what it carries: it has the worst class of its assemblies. `rows` counts
- * those of its own assembly. */
+/* Classifies a case against the framework and what it carries: it has the worst class of its assemblies, before and
+ * after its upgrades. `rows` counts those of its own assembly. */
 struct check_report references_check(struct references *references, struct arena *arena,
                                      const struct test_case *test_case);
 

@@ -8,7 +8,7 @@
 
 #define FOOTER_MAGIC "AOTSCASE"
 
-enum part { PART_NAME = 1, PART_REFERENCE, PART_SCHEDULE };
+enum part { PART_NAME = 1, PART_REFERENCE, PART_SCHEDULE, PART_UPGRADE };
 enum { TRAILER_SIZE = 16, NAME_LIMIT = 200 };
 
 bool case_name_is_safe(struct bytes name)
@@ -35,6 +35,26 @@ bool case_has_file(const struct test_case *test_case, const char *name)
     return strcasecmp(test_case->assembly.name, name) == 0;
 }
 
+static bool has_upgrade(const struct test_case *test_case, const char *name)
+{
+    VECTOR_EACH (upgrade, test_case->upgrades)
+        if (strcasecmp(upgrade->name, name) == 0)
+            return true;
+    return false;
+}
+
+struct test_case case_at_run_time(struct arena *arena, const struct test_case *test_case)
+{
+    struct test_case upgraded = {.assembly = test_case->assembly, .schedule = test_case->schedule};
+    VECTOR_EACH (reference, test_case->references)
+        if (!has_upgrade(test_case, reference->name))
+            VECTOR_PUSH(arena, upgraded.references, *reference);
+    VECTOR_EACH (upgrade, test_case->upgrades)
+        if (upgrade->contents.size != 0)
+            VECTOR_PUSH(arena, upgraded.references, *upgrade);
+    return upgraded;
+}
+
 static bool read_parts(struct arena *arena, struct bytes footer, struct test_case *result)
 {
     for (struct cursor cursor = cursor_at(footer, 0); cursor_left(&cursor) != 0;) {
@@ -47,11 +67,14 @@ static bool read_parts(struct arena *arena, struct bytes footer, struct test_cas
         const char *text = arena_string(arena, name);
         if (part == PART_SCHEDULE)
             result->schedule = contents;
-        else if (part == PART_NAME && result->references.count == 0)
+        else if (part == PART_NAME && result->references.count + result->upgrades.count == 0)
             result->assembly.name = text;
         else if (part == PART_REFERENCE && result->references.count < CASE_REFERENCE_LIMIT &&
                  !case_has_file(result, text))
             VECTOR_PUSH(arena, result->references, (struct case_file){text, contents});
+        else if (part == PART_UPGRADE && result->upgrades.count < CASE_REFERENCE_LIMIT && !has_upgrade(result, text) &&
+                 strcasecmp(result->assembly.name, text) != 0)
+            VECTOR_PUSH(arena, result->upgrades, (struct case_file){text, contents});
         else
             return false;
     }
@@ -88,7 +111,7 @@ static void write_part(struct buffer *out, enum part part, const char *name, str
 struct bytes case_encode(struct arena *arena, const struct test_case *test_case)
 {
     bool named = strcmp(test_case->assembly.name, CASE_DEFAULT_NAME) != 0;
-    if (!named && test_case->references.count == 0 && test_case->schedule.size == 0)
+    if (!named && test_case->references.count + test_case->upgrades.count == 0 && test_case->schedule.size == 0)
         return test_case->assembly.contents;
     struct buffer out = {.arena = arena};
     buffer_append(&out, test_case->assembly.contents);
@@ -96,10 +119,12 @@ struct bytes case_encode(struct arena *arena, const struct test_case *test_case)
         write_part(&out, PART_NAME, test_case->assembly.name, BYTES(""));
     VECTOR_EACH (reference, test_case->references)
         write_part(&out, PART_REFERENCE, reference->name, reference->contents);
+    VECTOR_EACH (upgrade, test_case->upgrades)
+        write_part(&out, PART_UPGRADE, upgrade->name, upgrade->contents);
     if (test_case->schedule.size != 0)
         write_part(&out, PART_SCHEDULE, "", test_case->schedule);
     buffer_integer(&out, out.size - test_case->assembly.contents.size, 4);
-    buffer_integer(&out, CASE_FORMAT, 4);
+    buffer_integer(&out, test_case->upgrades.count == 0 ? 1 : 2, 4); /* the oldest format that can say it */
     buffer_text(&out, FOOTER_MAGIC);
     return buffer_bytes(&out);
 }
@@ -115,6 +140,8 @@ struct test_case case_copy(struct arena *arena, const struct test_case *test_cas
                              .schedule = arena_bytes(arena, test_case->schedule)};
     VECTOR_EACH (reference, test_case->references)
         VECTOR_PUSH(arena, copy.references, copy_file(arena, *reference));
+    VECTOR_EACH (upgrade, test_case->upgrades)
+        VECTOR_PUSH(arena, copy.upgrades, copy_file(arena, *upgrade));
     return copy;
 }
 
@@ -123,5 +150,7 @@ size_t case_size(const struct test_case *test_case)
     size_t size = test_case->assembly.contents.size;
     VECTOR_EACH (reference, test_case->references)
         size += reference->contents.size;
+    VECTOR_EACH (upgrade, test_case->upgrades)
+        size += upgrade->contents.size;
     return size;
 }

@@ -5,7 +5,7 @@
 #include "lib/base/error.h"
 #include "lib/typesystem/check/check.h"
 
-enum { CASE_FORMAT = 1, CASE_REFERENCE_LIMIT = 1024 };
+enum { CASE_FORMAT = 2, CASE_REFERENCE_LIMIT = 1024 };
 
 struct case_file {
     const char *name; /* passes case_name_is_safe */
@@ -16,7 +16,10 @@ struct case_file {
 struct test_case {
     struct case_file assembly;           /* the one that is compiled; its bytes may be anything */
     VECTOR(struct case_file) references; /* further assemblies that the framework does not have */
-    struct bytes schedule;               /* the simulator's choices; may be empty */
+    /* What changes between compiling and running: each takes the place of the reference of its name, or is new. One
+     * without contents is gone by then. */
+    VECTOR(struct case_file) upgrades;
+    struct bytes schedule; /* the simulator's choices; may be empty */
 };
 
 #define CASE_DEFAULT_NAME "case.dll"
@@ -31,7 +34,10 @@ struct bytes case_encode(struct arena *arena, const struct test_case *test_case)
 /* A case that borrows nothing. */
 struct test_case case_copy(struct arena *arena, const struct test_case *test_case);
 
-/* Whether one of its assemblies has that name, in any case. */
+/* The case with its upgrades made, so it has none. */
+struct test_case case_at_run_time(struct arena *arena, const struct test_case *test_case);
+
+/* Whether its assembly or a reference has that name, in any case. */
 bool case_has_file(const struct test_case *test_case, const char *name);
 
 /* The bytes of all its assemblies. */

@@ -18,6 +18,8 @@ struct loader_options {
     /* Optional: a loader with the same core library that no thread uses any more, and whose assemblies refer to none of
      * the new ones. What it has loaded is used as it is, and it is never written to. */
     const struct loader *shared;
+    /* The known causes (deviation.h) to imitate, a bit each. With none, the loader answers as CoreCLR does. */
+    uint64_t deviations;
 };
 
 /* What a thread loads goes into its arena and is seen by all, so every such arena must last as long as the loader is

@@ -3,7 +3,8 @@
 # shellcheck source=tests/e2e/suite.sh
 source "$(dirname "${BASH_SOURCE[0]}")/suite.sh"
 
-layers=(lib/base lib/metadata lib/sync lib/typesystem lib/case corpora harnesses minimizer reports campaign cli tests)
+layers=(lib/base lib/metadata lib/sync lib/typesystem lib/case lib/program corpora harnesses minimizer reports
+    campaign cli tests)
 
 test_clang_format() {
     cd "$root" || exit

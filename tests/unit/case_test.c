@@ -24,6 +24,28 @@ TEST(a_stored_case_of_format_1_opens_and_is_written_the_same)
     assert_same_bytes(case_encode(&arena, &test_case), STORED_CASE);
 }
 
+/* Format 2: one reference is replaced, one is gone and one is new. */
+#define STORED_UPGRADE                                                                                                 \
+    BYTES("MZ-main"                                                                                                    \
+          "\x02\x05r.dll\x03\0\0\0old"                                                                                 \
+          "\x02\x05g.dll\x01\0\0\0g"                                                                                   \
+          "\x04\x05R.dll\x03\0\0\0new"                                                                                 \
+          "\x04\x05g.dll\0\0\0\0"                                                                                      \
+          "\x04\x05n.dll\x01\0\0\0n"                                                                                   \
+          "\x3F\0\0\0\x02\0\0\0AOTSCASE")
+
+TEST(a_stored_case_of_format_2_opens_and_is_upgraded_at_run_time)
+{
+    ARENA_SCOPED(arena);
+    struct test_case test_case;
+    assert_true(case_decode(&arena, STORED_UPGRADE, &test_case, NULL));
+    struct test_case copy = case_copy(&arena, &test_case), running = case_at_run_time(&arena, &test_case);
+    assert_same_bytes(case_encode(&arena, &copy), STORED_UPGRADE);
+    REQUIRE(running.references.count == 2 && running.upgrades.count == 0);
+    assert_same_bytes(running.references.items[0].contents, BYTES("new"));
+    assert_string_equal(running.references.items[1].name, "n.dll");
+}
+
 TEST(a_plain_file_is_a_case_and_stays_plain)
 {
     ARENA_SCOPED(arena);
@@ -77,6 +99,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stored_case_of_format_1_opens_and_is_written_the_same),
+        cmocka_unit_test(a_stored_case_of_format_2_opens_and_is_upgraded_at_run_time),
         cmocka_unit_test(a_plain_file_is_a_case_and_stays_plain),
         cmocka_unit_test(no_damage_to_a_footer_yields_an_unsafe_name),
         cmocka_unit_test(names_that_a_shell_or_a_compiler_would_read_as_more_are_unsafe),

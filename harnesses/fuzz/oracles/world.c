@@ -59,6 +59,8 @@ const struct lookup *world_resolve(void *context, struct bytes name)
 
 struct loader *world_loader(struct arena *arena, const struct world *world)
 {
-    return loader_create(arena,
-                         (struct loader_options){world->core.lookup, world_resolve, (void *)world, world->core.loader});
+    return loader_create(arena, (struct loader_options){.core = world->core.lookup,
+                                                        .resolve = world_resolve,
+                                                        .context = (void *)world,
+                                                        .shared = world->core.loader});
 }

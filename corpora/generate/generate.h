@@ -1,0 +1,35 @@
+/* Makes programs (lib/program/program.h). docs/programs.md lists the families and their features. */
+#pragma once
+
+#include "lib/base/rng.h"
+#include "lib/program/program.h"
+
+/* What some runtimes lack. */
+enum ability {
+    ABILITY_STATIC_VIRTUALS = 1,
+    ABILITY_COVARIANT_RETURNS = 2,
+    ABILITY_INLINE_ARRAYS = 4,
+    ABILITY_BYREF_FIELDS = 8,
+};
+
+struct generate_request {
+    struct loader_options framework;
+    struct bytes choices;  /* any bytes; each choice takes the next, so a small change gives a similar program */
+    uint64_t seed;         /* for the choices that come after them */
+    const char *family;    /* NULL for any */
+    unsigned lacking;      /* the abilities to do without */
+    bool may_be_malformed; /* some of its types may break a rule of loading, which only tests of the model want */
+};
+
+struct generated {
+    struct test_case test_case; /* without an entry point */
+    enum case_class case_class; /* what `check` will say */
+    const char *family;
+    struct bytes choices; /* all that it made; as a request's `choices` they give the same program */
+};
+
+/* The same request gives the same bytes. False where the choices lead to no observation. */
+bool generate_program(struct arena *arena, const struct generate_request *request, struct generated *result);
+
+/* NULL past the last. */
+const char *generate_family_name(size_t index);
