@@ -75,7 +75,8 @@ int main(int count, char **arguments)
         if (lookup == NULL)
             continue;
         ARENA_SCOPED(loaded);
-        struct loader_options options = {loader_find_core(lookup, resolve, &folders), resolve, &folders, NULL};
+        struct loader_options options = {
+            .core = loader_find_core(lookup, resolve, &folders), .resolve = resolve, .context = &folders};
         struct loader_thread thread = {loader_create(&loaded, options), &(struct sync_thread){.arena = &loaded},
                                        LOADER_WORK};
         const struct assembly *assembly = loader_assembly(&thread, lookup);
