@@ -20,6 +20,19 @@ const char *finding_id(struct arena *arena, const char *target, enum verdict ver
     return id;
 }
 
+const struct deviation_text *finding_known_cause(const struct finding *finding)
+{
+    return finding->verdict == VERDICT_WRONG_RESULT ? deviation_find(finding->standing.cause) : NULL;
+}
+
+static int urgency(const struct finding *finding)
+{
+    const struct deviation_text *known = finding_known_cause(finding);
+    if (finding->verdict != VERDICT_WRONG_RESULT)
+        return finding->verdict != VERDICT_WRONGLY_REJECTED;
+    return known == NULL ? 3 : known->specified ? 4 : 2;
+}
+
 int finding_compare(const void *left, const void *right)
 {
     const struct finding *first = left, *second = right;
@@ -27,7 +40,7 @@ int finding_compare(const void *left, const void *right)
     if (order == 0)
         order = second->archived - first->archived;
     if (order == 0)
-        order = (first->verdict == VERDICT_WRONGLY_REJECTED) - (second->verdict == VERDICT_WRONGLY_REJECTED);
+        order = urgency(second) - urgency(first);
     return order != 0 ? order : strcmp(first->id, second->id);
 }
 

@@ -3,6 +3,7 @@
 
 #include "lib/case/case.h"
 #include "lib/case/outcome.h"
+#include "lib/typesystem/deviation.h"
 
 /* How likely a maintainer is to act on it, best first. */
 enum rank { RANK_VALID, RANK_SKEWED, RANK_ACCEPTED, RANK_MALFORMED };
@@ -12,7 +13,7 @@ struct standing {
     enum case_class case_class;
     enum acceptance acceptance;
     size_t rows;
-    const char *cause; /* the first rule that the case breaks; the signature, if it breaks none */
+    const char *cause; /* see docs/formats.md */
 };
 
 struct finding {
@@ -21,6 +22,7 @@ struct finding {
     enum verdict verdict;
     const char *signature;
     struct standing standing;
+    const char *const *knobs; /* under which the case fails if it is a program that runs; NULL for the defaults */
     uint64_t sightings;
     double run_seconds; /* what one failing run costs */
     bool archived;
@@ -37,10 +39,15 @@ static inline enum rank standing_rank(const struct standing *standing)
 struct standing standing_of(const struct check_report *report, enum acceptance acceptance, size_t rows,
                             const char *signature);
 
-/* The target's name and a hash of the verdict and the signature. It is safe as a file name. */
+/* NULL unless it is a wrong result that a known cause explains. */
+const struct deviation_text *finding_known_cause(const struct finding *finding);
+
+/* The target's name and a hash of the verdict and the signature, or of what else tells the finding from others. It is
+ * safe as a file name. */
 const char *finding_id(struct arena *arena, const char *target, enum verdict verdict, const char *signature);
 
-/* For qsort: best rank first, then those with an archive, then other failures before rejections, then by id. */
+/* For qsort: best rank first, then those with an archive. Then come wrong results, first those that the specification
+ * decides, then other failures, and rejections last. */
 int finding_compare(const void *left, const void *right);
 
 const char *rank_name(enum rank rank);

@@ -4,6 +4,12 @@
 #include "lib/metadata/flags.h"
 #include "lib/program/program.h"
 
+struct answer answer_copy(struct arena *arena, const struct answer *answer)
+{
+    return (struct answer){answer->kind, answer->value,
+                           answer->text == NULL ? NULL : arena_string(arena, bytes_of(answer->text))};
+}
+
 bool answer_equal(const struct answer *left, const struct answer *right)
 {
     if (left->kind != right->kind)

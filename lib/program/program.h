@@ -67,6 +67,7 @@ struct answers {
     size_t count;
 };
 
+struct answer answer_copy(struct arena *arena, const struct answer *answer);
 bool answer_equal(const struct answer *left, const struct answer *right);
 
 /* Whether there are two answers, and they are not the same. */
