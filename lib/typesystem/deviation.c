@@ -1,9 +1,15 @@
 #include "lib/typesystem/deviation.h"
 
-#include <string.h>
+#include "lib/typesystem/internal.h"
 
-const struct deviation_text deviation_texts[] = {{0}};
-const size_t deviation_count = 0;
+static_assert(DEVIATION_COUNT <= 64, "a set of deviations is one word");
+
+const struct deviation_text deviation_texts[] = {
+#define CAUSE(enumerator, name, clause, specified, issue, summary) {name, summary, clause, specified, issue},
+    DEVIATIONS(CAUSE)
+#undef CAUSE
+};
+const size_t deviation_count = DEVIATION_COUNT;
 
 const struct deviation_text *deviation_find(const char *name)
 {
@@ -11,4 +17,13 @@ const struct deviation_text *deviation_find(const char *name)
         if (strcmp(deviation_texts[index].name, name) == 0)
             return &deviation_texts[index];
     return NULL;
+}
+
+bool deviates(const struct loader_thread *thread, enum deviation deviation)
+{
+    const struct loader_options *options = &thread->loader->options;
+    uint64_t bit = deviation_bit(&deviation_texts[deviation]);
+    if (options->asked != NULL)
+        *options->asked |= bit;
+    return options->deviations & bit;
 }

@@ -1,9 +1,23 @@
-/* Known causes of wrong code. Each is a switch that makes the model answer as a faulty compiler does. */
+/* Known causes of wrong code. Each is a switch that makes the model answer as a faulty compiler does (docs/causes.md).
+ */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "lib/typesystem/loader.h"
+
+/* CAUSE(enumerator, name, clause, specified, issue, summary). Where two explain an answer, the earlier takes the blame.
+ */
+// clang-format off
+#define DEVIATIONS(CAUSE) \
+    CAUSE(NAME_BEATS_DEFAULT, "name-beats-inherited-default", "II.12.2", false, NULL, \
+          "a method implements an inherited interface by name, although the base class has settled for a default method")
+// clang-format on
+
+enum deviation {
+#define CAUSE(enumerator, name, clause, specified, issue, summary) DEVIATION_##enumerator,
+    DEVIATIONS(CAUSE)
+#undef CAUSE
+        DEVIATION_COUNT
+};
 
 struct deviation_text {
     const char *name;    /* what findings and definitions call it; it never changes */
@@ -24,3 +38,7 @@ static inline uint64_t deviation_bit(const struct deviation_text *deviation)
 {
     return (uint64_t)1 << (deviation - deviation_texts);
 }
+
+/* Whether the thread's loader imitates it. Ask last in a condition: only the switches that a program asks about are
+ * tried on it. */
+bool deviates(const struct loader_thread *thread, enum deviation deviation);

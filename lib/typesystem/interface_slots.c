@@ -85,7 +85,8 @@ static const struct load_failure *map_interface(const struct mapping *mapping)
     /* Unless the class lists an inherited interface again, names only fill the gaps that an abstract base has left. */
     bool left_to_base = mapping->position < hierarchy->inherited &&
                         type_list_find(thread, hierarchy->declared, mapping->interface) == hierarchy->declared.count;
-    bool by_name = !left_to_base || hierarchy->base->flags & TYPE_ABSTRACT;
+    bool by_name =
+        !left_to_base || hierarchy->base->flags & TYPE_ABSTRACT || deviates(thread, DEVIATION_NAME_BEATS_DEFAULT);
     if (!by_name && builder->record->override_count == 0)
         return NULL;
 

@@ -6,6 +6,7 @@
 
 #include "lib/metadata/flags.h"
 #include "lib/sync/table.h"
+#include "lib/typesystem/deviation.h"
 #include "lib/typesystem/dispatch.h"
 #include "lib/typesystem/layout.h"
 

@@ -20,6 +20,7 @@ struct loader_options {
     const struct loader *shared;
     /* The known causes (deviation.h) to imitate, a bit each. With none, the loader answers as CoreCLR does. */
     uint64_t deviations;
+    uint64_t *asked; /* optional, for a loader with one thread: gains the bit of each cause that could matter */
 };
 
 /* What a thread loads goes into its arena and is seen by all, so every such arena must last as long as the loader is
