@@ -1,6 +1,7 @@
 /* aotstress dump: lists the assemblies of a case. */
 #include "cli/cli.h"
 #include "lib/metadata/listing.h"
+#include "minimizer/case_files.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -49,11 +50,15 @@ int command_dump(int argc, char **argv)
         return g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, R_OK) == 0 ? EXIT_FOUND : EXIT_USAGE;
     }
     enum listing_view view = tables ? LISTING_TABLES : LISTING_IL;
-    const char *title = test_case.references.count == 0 ? NULL : test_case.assembly.name;
-    bool listed = dump_assembly(path, title, test_case.assembly.contents, view);
-    VECTOR_EACH (reference, test_case.references) {
-        putchar('\n');
-        listed &= dump_assembly(path, reference->name, reference->contents, view);
+    bool listed = true;
+    for (size_t index = 0; index < case_file_count(&test_case); index++) {
+        const char *title = case_file_count(&test_case) == 1 ? NULL : case_file_path(&arena, &test_case, index);
+        if (index != 0)
+            putchar('\n');
+        if (case_file_is_gone(&test_case, index))
+            cli_print("// ==== %s: gone at run time ====", title);
+        else
+            listed &= dump_assembly(path, title, case_file_at(&test_case, index)->contents, view);
     }
     return listed ? 0 : EXIT_FOUND;
 }

@@ -3,7 +3,7 @@
 
 #include "minimizer/repro.h"
 
-enum { ARCHIVE_FORMAT = 1 };
+enum { ARCHIVE_FORMAT = 2 };
 
 bool archive_pack(const struct repro *repro, const char *path, GError **error);
 

@@ -7,7 +7,7 @@
 #include <archive_entry.h>
 #include <jansson.h>
 
-enum { EXPANSION_LIMIT = 256 << 20, ENTRY_LIMIT = CASE_REFERENCE_LIMIT + 64, CHUNK = 1 << 16 };
+enum { EXPANSION_LIMIT = 256 << 20, ENTRY_LIMIT = 2 * CASE_REFERENCE_LIMIT + 64, CHUNK = 1 << 16 };
 
 struct contents {
     struct arena *arena;
@@ -81,12 +81,13 @@ static struct bytes find_file(const struct contents *contents, const char *path)
     return index - 1 >= contents->files.count ? BYTES_NONE : contents->files.items[index - 1];
 }
 
-static const char *take_assembly(const struct contents *contents, const char *name, struct case_file *file)
+static const char *take_assembly(const struct contents *contents, const char *folder, const char *name,
+                                 struct case_file *file)
 {
     if (name == NULL || !case_name_is_safe(bytes_of(name)))
         return "its manifest gives an assembly a name that is not a plain file name";
     *file = (struct case_file){arena_string(contents->arena, bytes_of(name)),
-                               find_file(contents, arena_format(contents->arena, "case/%s", name))};
+                               find_file(contents, arena_format(contents->arena, "%s/%s", folder, name))};
     return file->contents.data == NULL ? "its manifest names an assembly that it does not hold" : NULL;
 }
 
@@ -94,15 +95,32 @@ static const char *take_case(const struct contents *contents, const char *assemb
                              struct test_case *test_case)
 {
     *test_case = (struct test_case){.schedule = find_file(contents, "case/schedule.bin")};
-    const char *problem = take_assembly(contents, assembly, &test_case->assembly);
+    const char *problem = take_assembly(contents, "case", assembly, &test_case->assembly);
     for (size_t index = 0; index < json_array_size(references) && problem == NULL; index++) {
         struct case_file file = {0};
-        problem = take_assembly(contents, json_string_value(json_array_get(references, index)), &file);
+        problem = take_assembly(contents, "case", json_string_value(json_array_get(references, index)), &file);
         if (problem == NULL && case_has_file(test_case, file.name))
             problem = "its manifest names one assembly twice";
         VECTOR_PUSH(contents->arena, test_case->references, file);
     }
     return problem;
+}
+
+static const char *take_upgrades(const struct contents *contents, json_t *upgrades, struct test_case *test_case)
+{
+    for (size_t index = 0; index < json_array_size(upgrades); index++) {
+        struct case_file file = {0};
+        const char *problem =
+            take_assembly(contents, "case/upgrades", json_string_value(json_array_get(upgrades, index)), &file);
+        if (problem != NULL)
+            return problem;
+        struct test_case taken = {.assembly = test_case->assembly,
+                                  .references = {test_case->upgrades.items, test_case->upgrades.count, 0}};
+        if (case_has_file(&taken, file.name))
+            return "its manifest names one assembly twice";
+        VECTOR_PUSH(contents->arena, test_case->upgrades, file);
+    }
+    return NULL;
 }
 
 static const char *take_manifest(const struct contents *contents, struct opened_archive *opened)
@@ -125,6 +143,11 @@ static const char *take_manifest(const struct contents *contents, struct opened_
         return arena_format(arena, "its manifest.json is damaged: %s", error.text);
     if (!verdict_parse(verdict, &opened->expected.verdict) || !json_is_object(knobs) || !json_is_array(references))
         return "its manifest.json is damaged: the verdict, the knobs or the references are not as they must be";
+    json_t *upgrades = json_object_get(manifest, "upgrades");
+    if (format >= 2 ? !json_is_array(upgrades) : upgrades != NULL)
+        return "its manifest.json is damaged: the upgrades do not suit its format";
+    if (json_array_size(references) > CASE_REFERENCE_LIMIT || json_array_size(upgrades) > CASE_REFERENCE_LIMIT)
+        return "it holds more files than a repro can";
     opened->target = text_line(arena, bytes_of(target));
     opened->version = text_line(arena, bytes_of(version));
     opened->expected.signature = text_line(arena, bytes_of(signature));
@@ -132,7 +155,8 @@ static const char *take_manifest(const struct contents *contents, struct opened_
     opened->knobs = settings;
     json_object_foreach (knobs, name, value)
         *settings++ = arena_format(arena, "%s=%s", name, json_is_string(value) ? json_string_value(value) : "");
-    return take_case(contents, assembly, references, &opened->test_case);
+    const char *problem = take_case(contents, assembly, references, &opened->test_case);
+    return problem != NULL ? problem : take_upgrades(contents, upgrades, &opened->test_case);
 }
 
 bool archive_open(struct arena *arena, struct bytes file, const char *path, struct opened_archive *opened,

@@ -13,14 +13,17 @@ struct member {
     struct bytes contents;
 };
 
-static void list_file(struct buffer *out, const struct case_file *file, bool named)
+static void list_file(struct buffer *out, const struct test_case *test_case, size_t index)
 {
     struct error error;
-    const struct lookup *lookup = lookup_open(out->arena, file->contents, &error);
-    if (named)
-        buffer_format(out, "%s// case/%s\n", out->size == 0 ? "" : "\n", text_line(out->arena, bytes_of(file->name)));
+    const struct lookup *lookup = lookup_open(out->arena, case_file_at(test_case, index)->contents, &error);
+    if (case_file_count(test_case) > 1)
+        buffer_format(out, "%s// case/%s\n", index == 0 ? "" : "\n",
+                      text_line(out->arena, bytes_of(case_file_path(out->arena, test_case, index))));
     if (lookup != NULL)
         listing_write(out, lookup);
+    else if (case_file_is_gone(test_case, index))
+        buffer_text(out, "// The assembly is gone at run time.\n");
     else
         buffer_format(out, "// The file cannot be read at offset 0x%zX: %s.\n", error.offset, error.reason);
 }
@@ -28,25 +31,53 @@ static void list_file(struct buffer *out, const struct case_file *file, bool nam
 static const char *list_case(struct arena *arena, const struct test_case *test_case)
 {
     struct buffer out = {.arena = arena};
-    list_file(&out, &test_case->assembly, test_case->references.count != 0);
-    VECTOR_EACH (reference, test_case->references)
-        list_file(&out, reference, true);
+    for (size_t index = 0; index < case_file_count(test_case); index++)
+        list_file(&out, test_case, index);
     return buffer_string(&out);
+}
+
+/* A release that knows only format 1 would leave the upgrades out, or only compile, and call the failure fixed. */
+static int oldest_format(const struct repro *repro)
+{
+    return repro->test_case.upgrades.count != 0 || repro->outcome.verdict == VERDICT_WRONG_RESULT ? 2 : 1;
+}
+
+static json_t *cause_json(const struct deviation_text *cause)
+{
+    return cause == NULL ? json_null()
+                         : json_pack("{ss ss ss sb ss?}", "name", cause->name, "summary", cause->summary, "clause",
+                                     cause->clause, "specified", cause->specified, "issue", cause->issue);
+}
+
+static json_t *wrong_result_json(const struct wrong_result *wrong)
+{
+    json_t *engines = json_array();
+    for (const char *const *line = wrong->engines; line != NULL && *line != NULL; line++)
+        json_array_append_new(engines, json_string(*line));
+    return json_pack("{ss? ss? ss? ss so so}", "observation", wrong->observation, "expected", wrong->expected, "actual",
+                     wrong->actual, "reference", wrong->reference, "engines", engines, "cause",
+                     cause_json(wrong->cause));
 }
 
 static struct bytes manifest_text(struct arena *arena, const struct repro *repro)
 {
     json_t *knobs = json_object(), *references = json_array();
+    json_auto_t *upgrades = json_array();
     for (const char *const *knob = repro->knobs; knob != NULL && *knob != NULL; knob++)
         json_object_setn_new(knobs, *knob, strcspn(*knob, "="), json_string(strchr(*knob, '=') + 1));
-    VECTOR_EACH (reference, repro->test_case.references)
-        json_array_append_new(references, json_string(reference->name));
+    for (size_t index = 1; index < case_file_count(&repro->test_case); index++)
+        json_array_append_new(case_file_is_upgrade(&repro->test_case, index) ? upgrades : references,
+                              json_string(case_file_at(&repro->test_case, index)->name));
     json_auto_t *manifest = json_pack(
-        "{si ss ss so ss ss ss so sf ss so}", "format", ARCHIVE_FORMAT, "target", target_name(repro->target), "version",
-        target_version(repro->target), "knobs", knobs, "verdict", verdict_name(repro->outcome.verdict), "signature",
-        repro->outcome.signature, "class", class_name(repro->report.case_class), "runtime_accepts",
+        "{si ss ss so ss ss ss so sf ss so}", "format", oldest_format(repro), "target", target_name(repro->target),
+        "version", target_version(repro->target), "knobs", knobs, "verdict", verdict_name(repro->outcome.verdict),
+        "signature", repro->outcome.signature, "class", class_name(repro->report.case_class), "runtime_accepts",
         repro->acceptance == ACCEPTANCE_UNKNOWN ? json_null() : json_boolean(repro->acceptance == ACCEPTANCE_YES),
         "failure_rate", repro->failure_rate, "assembly", repro->test_case.assembly.name, "references", references);
+    if (oldest_format(repro) >= 2)
+        json_object_set(manifest, "upgrades", upgrades);
+    if (repro->outcome.verdict == VERDICT_WRONG_RESULT)
+        json_object_set_new(manifest, "wrong_result", wrong_result_json(&repro->wrong));
     g_autofree char *text = json_dumps(manifest, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(3));
     return bytes_of(arena_format(arena, "%s\n", text));
 }
@@ -98,12 +129,10 @@ bool archive_pack(const struct repro *repro, const char *path, GError **error)
     VECTOR_PUSH(&arena, members, (struct member){"repro.sh", bytes_of(script)});
     VECTOR_PUSH(&arena, members, (struct member){"listing.il", bytes_of(listing)});
     VECTOR_PUSH(&arena, members, (struct member){"output.txt", bytes_of(repro->outcome.output)});
-    VECTOR_PUSH(
-        &arena, members,
-        (struct member){arena_format(&arena, "case/%s", test_case->assembly.name), test_case->assembly.contents});
-    VECTOR_EACH (reference, test_case->references)
+    for (size_t index = 0; index < case_file_count(test_case); index++)
         VECTOR_PUSH(&arena, members,
-                    (struct member){arena_format(&arena, "case/%s", reference->name), reference->contents});
+                    (struct member){arena_format(&arena, "case/%s", case_file_path(&arena, test_case, index)),
+                                    case_file_at(test_case, index)->contents});
     if (test_case->schedule.size != 0)
         VECTOR_PUSH(&arena, members, (struct member){"case/schedule.bin", test_case->schedule});
     struct buffer zip = {.arena = &arena};

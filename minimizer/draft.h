@@ -1,19 +1,19 @@
 /* A case while it is being shrunk, and the passes that propose smaller ones. */
 #pragma once
 
-#include "lib/case/case.h"
 #include "lib/metadata/module.h"
+#include "minimizer/case_files.h"
 
 struct draft_file {
     struct case_file file;
     struct module *module; /* NULL where the file cannot be lifted, or a rewrite loses the failure */
     bool edited;           /* `module` is this draft's own copy, and ahead of `file` */
-    bool dropped;
+    bool dropped, is_upgrade;
 };
 
 struct draft {
     struct arena *arena;
-    VECTOR(struct draft_file) files; /* the assembly, then its references */
+    VECTOR(struct draft_file) files; /* as case_files.h lists them */
     struct bytes schedule;
     struct check_report report;
 };
@@ -26,6 +26,9 @@ struct draft draft_fork(struct arena *arena, const struct draft *base);
 
 /* The module of a file, ready to be changed. */
 struct module *draft_edit(struct draft *draft, size_t file);
+
+/* The other version of a file: the upgrade of a reference, or the reference of an upgrade. 0 if there is none. */
+size_t draft_twin(const struct draft *draft, size_t file);
 
 /* Writes the edited modules, and gives the case. */
 struct test_case draft_finish(struct draft *draft);
@@ -64,6 +67,15 @@ struct pass {
     void (*list)(const struct draft *draft, const struct draft_file *file, struct edits *edits);
     void (*apply)(struct draft *draft, const struct edit *edit);
 };
+
+/* Whether a pass has anything to list for a file. */
+bool pass_suits(const struct pass *pass, const struct draft_file *file);
+
+/* Mends a fork of `base` after the edits of a pass, and removes the references that they left without a user. */
+void draft_follow_up(struct draft *draft, const struct draft *base, const struct pass *pass);
+
+/* Whether a candidate ranks no worse than the case that it was made from, and breaks no new rule. */
+bool report_is_no_worse(const struct check_report *new, const struct check_report *old, unsigned pass_flags);
 
 extern const struct pass drop_references, drop_schedule, cut_file, zero_bytes, plain_container;
 extern const struct pass focus;

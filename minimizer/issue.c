@@ -28,6 +28,49 @@ static const char *what_it_does(enum verdict verdict)
     }
 }
 
+static bool is_wrong_result(const struct repro *repro)
+{
+    return repro->outcome.verdict == VERDICT_WRONG_RESULT;
+}
+
+static void write_cause(struct buffer *out, const struct deviation_text *cause)
+{
+    buffer_format(out, "Cause (`%s`): %s. ", cause->name, cause->summary);
+    const char *clause = strcmp(cause->clause, "addenda") == 0 ? "The runtime's addenda to ECMA-335"
+                                                               : arena_format(out->arena, "ECMA-335 %s", cause->clause);
+    buffer_format(out,
+                  cause->specified
+                      ? "%s: **the specification decides it**, for the expected answer."
+                      : "%s: the specification does not decide it, but compiled code should do what its runtime does.",
+                  clause);
+    if (cause->issue != NULL)
+        buffer_format(out, " See %s.", cause->issue);
+    buffer_text(out, "\n\n");
+}
+
+/* The answers come first, then the cause: that is all that a maintainer needs to place the bug. */
+static void write_wrong_result(struct buffer *out, const struct repro *repro, const char *tool)
+{
+    const struct wrong_result *wrong = &repro->wrong;
+    if (wrong->observation == NULL) {
+        buffer_format(out, "With %s, a program does something other than on %s:\n\n", tool, wrong->reference);
+        write_block(out, "text", repro->outcome.signature);
+        return;
+    }
+    buffer_format(out, "With %s, `%s::%s` gives another answer than on %s:\n", tool, PROGRAM_CLASS, wrong->observation,
+                  wrong->reference);
+    write_block(out, "text", arena_format(out->arena, "expected: %s\nactual:   %s", wrong->expected, wrong->actual));
+    if (wrong->cause != NULL)
+        write_cause(out, wrong->cause);
+    struct buffer engines = {.arena = out->arena};
+    for (const char *const *line = wrong->engines; line != NULL && *line != NULL; line++)
+        buffer_format(&engines, "%s\n", *line);
+    if (engines.size != 0) {
+        buffer_text(out, "What the engines answer:\n\n");
+        write_block(out, "text", buffer_string(&engines));
+    }
+}
+
 static void write_description(struct buffer *out, const struct repro *repro, const char *tool)
 {
     static const char *const classes[] = {
@@ -40,10 +83,18 @@ static void write_description(struct buffer *out, const struct repro *repro, con
         [ACCEPTANCE_NO] = "CoreCLR does not accept it.",
         [ACCEPTANCE_YES] = "**CoreCLR accepts it**: every type loads and every method compiles.",
     };
-    buffer_format(out, "### Description\n\n%s %s an assembly of %zu metadata rows:\n\n", tool,
-                  what_it_does(repro->outcome.verdict), case_rows(&repro->test_case));
-    write_block(out, "text", repro->outcome.signature);
+    buffer_text(out, "### Description\n\n");
+    if (is_wrong_result(repro)) {
+        write_wrong_result(out, repro, tool);
+    } else {
+        buffer_format(out, "%s %s an assembly of %zu metadata rows:\n\n", tool, what_it_does(repro->outcome.verdict),
+                      case_rows(&repro->test_case));
+        write_block(out, "text", repro->outcome.signature);
+    }
     buffer_format(out, "%s %s\n\n", classes[repro->report.case_class], acceptances[repro->acceptance]);
+    if (repro->test_case.upgrades.count != 0)
+        buffer_text(out, "It is built against the references in `case/`, and then those in `case/upgrades/` take their "
+                         "place. An empty file there stands for an assembly that is gone.\n\n");
     struct buffer rules = {.arena = out->arena};
     for (size_t index = 0; index < size_min(repro->report.broken.count, RULES_SHOWN); index++)
         buffer_format(&rules, "%s\n", broken_rule_line(out->arena, &repro->report.broken.items[index]));
@@ -68,11 +119,17 @@ static void write_steps(struct buffer *out, const struct repro *repro, const cha
     }
 }
 
+static const char *expectation(struct arena *arena, const struct repro *repro)
+{
+    if (is_wrong_result(repro))
+        return arena_format(arena, "The compiled program does what it does on %s.", repro->wrong.reference);
+    bool must_compile = repro->report.case_class == CLASS_VALID || repro->outcome.verdict == VERDICT_WRONGLY_REJECTED;
+    return must_compile ? "It succeeds." : "It succeeds, or ends with a diagnostic that names the bad input.";
+}
+
 static void write_behavior(struct buffer *out, const struct repro *repro)
 {
-    bool must_compile = repro->report.case_class == CLASS_VALID || repro->outcome.verdict == VERDICT_WRONGLY_REJECTED;
-    buffer_format(out, "### Expected behavior\n\n%s\n\n### Actual behavior\n\n",
-                  must_compile ? "It succeeds." : "It succeeds, or ends with a diagnostic that names the bad input.");
+    buffer_format(out, "### Expected behavior\n\n%s\n\n### Actual behavior\n\n", expectation(out->arena, repro));
     struct buffer start = {.arena = out->arena};
     g_auto(GStrv) lines = g_strsplit(repro->outcome.output, "\n", QUOTED_OUTPUT_LINES + 1);
     for (size_t index = 0; lines[index] != NULL && index < QUOTED_OUTPUT_LINES; index++) {

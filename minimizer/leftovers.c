@@ -37,7 +37,6 @@ static size_t count_filled(const struct module *module, enum column column, size
 static void note_file(struct leftovers *left, const struct case_file *file)
 {
     const struct module *module = module_read(left->arena, file->contents, NULL);
-    note_text(left, bytes_of(file->name));
     left->unlifted += module == NULL || !bytes_equal(module_write(left->arena, module), file->contents);
     if (module == NULL)
         return;
@@ -57,9 +56,11 @@ static void note_file(struct leftovers *left, const struct case_file *file)
 const char *const *repro_leftovers(struct arena *arena, const struct test_case *test_case)
 {
     struct leftovers left = {.arena = arena, .seen.arena = arena, .names.arena = arena};
-    note_file(&left, &test_case->assembly);
-    VECTOR_EACH (reference, test_case->references)
-        note_file(&left, reference);
+    for (size_t index = 0; index < case_file_count(test_case); index++) {
+        note_text(&left, bytes_of(case_file_at(test_case, index)->name));
+        if (!case_file_is_gone(test_case, index))
+            note_file(&left, case_file_at(test_case, index));
+    }
 
     VECTOR(const char *) lines = {0};
     if (left.seen.count > NAMES_SHOWN)

@@ -105,9 +105,14 @@ static void rename_one(struct draft *draft, const struct edit *edit)
 
 const struct pass plain_names = {"names", 0, list_names, rename_one};
 
+static const struct row *assembly_of(const struct draft_file *file)
+{
+    return file->module == NULL ? NULL : module_row(file->module, token_make(TABLE_ASSEMBLY, 1));
+}
+
 static void list_file_names(const struct draft *draft, const struct draft_file *file, struct edits *edits)
 {
-    const struct row *assembly = file->module == NULL ? NULL : module_row(file->module, token_make(TABLE_ASSEMBLY, 1));
+    const struct row *assembly = assembly_of(file);
     if (assembly != NULL && !name_is_plain(row_bytes(assembly, ASSEMBLY_NAME)))
         propose(edits, assembly->id, 0, 0);
     if (file == draft->files.items && strcmp(file->file.name, CASE_DEFAULT_NAME) != 0)
@@ -122,7 +127,7 @@ static bool file_name_is_taken(const struct draft *draft, size_t own, const char
     return false;
 }
 
-/* A reference is found by its file name, so that changes with the assembly's name. */
+/* A reference is found by its file name, so that changes with the assembly's name, in both of its versions. */
 static void rename_file(struct draft *draft, const struct edit *edit)
 {
     const char *name = "case", *file_name = CASE_DEFAULT_NAME;
@@ -131,12 +136,16 @@ static void rename_file(struct draft *draft, const struct edit *edit)
         name = arena_format(draft->arena, "a%u", number);
         file_name = arena_format(draft->arena, "%s.dll", name);
     }
+    size_t twin = draft_twin(draft, edit->file);
     draft->files.items[edit->file].file.name = file_name;
+    if (twin != 0)
+        draft->files.items[twin].file.name = file_name;
     if (token_is_nil(edit->row))
         return;
-    struct row *assembly = module_row(draft_edit(draft, edit->file), edit->row);
-    struct bytes old = row_bytes(assembly, ASSEMBLY_NAME);
-    row_set_bytes(assembly, ASSEMBLY_NAME, bytes_of(name));
+    struct bytes old = row_bytes(assembly_of(&draft->files.items[edit->file]), ASSEMBLY_NAME);
+    row_set_bytes(module_row(draft_edit(draft, edit->file), edit->row), ASSEMBLY_NAME, bytes_of(name));
+    if (twin != 0 && assembly_of(&draft->files.items[twin]) != NULL)
+        row_set_bytes(module_row(draft_edit(draft, twin), edit->row), ASSEMBLY_NAME, bytes_of(name));
     rename_everywhere(draft, ASSEMBLY_REF_NAME, old, bytes_of(name));
 }
 

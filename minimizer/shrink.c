@@ -3,7 +3,6 @@
  * before they cost a run. */
 #include "minimizer/shrink.h"
 
-#include "lib/metadata/prune.h"
 #include "minimizer/draft.h"
 
 enum { ROUND_LIMIT = 8, LARGE_ROWS = 300 };
@@ -53,64 +52,9 @@ static void free_arena(gpointer arena)
     g_free(arena);
 }
 
-size_t case_rows(const struct test_case *test_case)
-{
-    struct image image;
-    size_t rows = image_open(&image, test_case->assembly.contents, NULL) ? image_total_rows(&image) : 0;
-    VECTOR_EACH (reference, test_case->references)
-        rows += image_open(&image, reference->contents, NULL) ? image_total_rows(&image) : 0;
-    return rows;
-}
-
-static uint64_t hash_file(const struct case_file *file, uint64_t hash)
-{
-    return bytes_hash(file->contents, bytes_hash(bytes_of(file->name), hash));
-}
-
-static uint64_t hash_case(const struct test_case *test_case)
-{
-    uint64_t hash = hash_file(&test_case->assembly, bytes_hash(test_case->schedule, 0));
-    VECTOR_EACH (reference, test_case->references)
-        hash = hash_file(reference, hash);
-    return hash;
-}
-
 static uint64_t *knowledge_of(struct search *search, const struct candidate *candidate)
 {
     return map_slot(&search->known, BYTES(""), candidate->hash);
-}
-
-static bool breaks(const struct check_report *report, const char *rule)
-{
-    VECTOR_EACH (broken, report->broken)
-        if (strcmp(broken->rule, rule) == 0)
-            return true;
-    return false;
-}
-
-static bool is_no_worse(const struct check_report *new, const struct check_report *old, unsigned flags)
-{
-    if (new->case_class != old->case_class || flags & PASS_MAY_UNMASK)
-        return new->case_class <= old->case_class;
-    VECTOR_EACH (broken, new->broken)
-        if (!breaks(old, broken->rule))
-            return false;
-    return new->broken.count <= old->broken.count;
-}
-
-/* Removes the references that the edits left without a user. */
-static void remove_freed(struct module *module, const struct module *before)
-{
-    ARENA_SCOPED(scratch);
-    struct row_marks were_used = module_mark_used(&scratch, before), used = module_mark_used(&scratch, module);
-    bool freed = false;
-    for (enum table table = 0; table < TABLE_COUNT; table++)
-        MODULE_EACH (row, module, table)
-            if (!row_is_marked(&used, row->id) &&
-                (module_row(before, row->id) == NULL || row_is_marked(&were_used, row->id)))
-                freed = row->removed = true;
-    if (freed)
-        module_prune(module);
 }
 
 static struct candidate make_candidate(struct search *search, const struct pass *pass, const struct edit *edits,
@@ -120,14 +64,9 @@ static struct candidate make_candidate(struct search *search, const struct pass 
     struct draft *draft = &candidate.draft;
     for (size_t index = pass->flags & PASS_NESTED ? range.end - 1 : range.start; index < range.end; index++)
         pass->apply(draft, &edits[index]);
-    for (size_t file = 0; file < draft->files.count; file++) {
-        if (draft->files.items[file].edited && pass->flags & PASS_PRUNES)
-            module_prune(draft->files.items[file].module);
-        if (draft->files.items[file].edited && !(pass->flags & PASS_LEAVES_UNUSED))
-            remove_freed(draft->files.items[file].module, search->best.files.items[file].module);
-    }
+    draft_follow_up(draft, &search->best, pass);
     candidate.test_case = draft_finish(draft);
-    candidate.hash = hash_case(&candidate.test_case);
+    candidate.hash = case_hash(&candidate.test_case);
     draft->report = references_check(search->request->subject->references, draft->arena, &candidate.test_case);
     return candidate;
 }
@@ -135,7 +74,7 @@ static struct candidate make_candidate(struct search *search, const struct pass 
 static bool is_worth_a_run(struct search *search, const struct candidate *candidate, unsigned flags)
 {
     return *knowledge_of(search, candidate) == UNKNOWN &&
-           is_no_worse(&candidate->draft.report, &search->best.report, flags);
+           report_is_no_worse(&candidate->draft.report, &search->best.report, flags);
 }
 
 static void run_candidates(struct search *search, const struct candidate *candidates, size_t count)
@@ -229,7 +168,7 @@ static void try_edits(struct search *search, const struct pass *pass, const stru
         if (is_worth_a_run(search, &candidate, pass->flags))
             run_ahead(search, pass, edits, stack, range, &candidate);
         bool kept = *knowledge_of(search, &candidate) == STILL_FAILS &&
-                    is_no_worse(&candidate.draft.report, &search->best.report, pass->flags);
+                    report_is_no_worse(&candidate.draft.report, &search->best.report, pass->flags);
         if (kept && candidate.hash != search->best_hash) {
             g_ptr_array_add(search->arenas, candidate.draft.arena);
             search->best = candidate.draft;
@@ -256,7 +195,7 @@ static void settle(struct search *search, const struct test_case *test_case)
     struct test_case own = draft_finish(&fresh);
     fresh.report = references_check(search->request->subject->references, fresh.arena, &own);
     search->best = fresh;
-    search->best_hash = hash_case(&own);
+    search->best_hash = case_hash(&own);
     *map_slot(&search->known, BYTES(""), search->best_hash) = STILL_FAILS;
     g_ptr_array_set_size(search->arenas, 0);
     g_ptr_array_add(search->arenas, fresh.arena);
@@ -267,8 +206,7 @@ static void run_pass_on_file(struct search *search, const struct pass *pass, siz
     ARENA_SCOPED(scratch);
     const struct draft_file *entry = &search->best.files.items[file];
     struct edits edits = {.arena = &scratch, .file = file};
-    if (entry->dropped ||
-        (!(pass->flags & PASS_ON_ANY_FILE) && (entry->module == NULL) != ((pass->flags & PASS_ON_BYTES) != 0)))
+    if (!pass_suits(pass, entry))
         return;
     pass->list(&search->best, entry, &edits);
     for (size_t start = 0, end; start < edits.list.count; start = end) {
@@ -321,7 +259,7 @@ struct shrink_result shrink(struct arena *arena, const struct shrink_request *re
     g_autoptr(GPtrArray) arenas = g_ptr_array_new_with_free_func(free_arena);
     struct search search = {.request = request, .arenas = arenas};
     search.known.arena = &search.arena;
-    search.on_bytes = ARENA_ARRAY(&search.arena, bool, test_case->references.count + 1);
+    search.on_bytes = ARENA_ARRAY(&search.arena, bool, case_file_count(test_case));
     settle(&search, test_case);
     search.stays_accepted = search.best.report.case_class == CLASS_MALFORMED &&
                             crew_accepts(request->crew, request->subject, test_case) == ACCEPTANCE_YES;

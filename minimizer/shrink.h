@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harnesses/targets/crew.h"
+#include "minimizer/case_files.h"
 
 struct shrink_request {
     struct crew *crew;
@@ -24,6 +25,3 @@ struct shrink_result {
  * number of jobs. */
 struct shrink_result shrink(struct arena *arena, const struct shrink_request *request,
                             const struct test_case *test_case);
-
-/* The rows of all its assemblies. */
-size_t case_rows(const struct test_case *test_case);

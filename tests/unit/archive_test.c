@@ -81,7 +81,7 @@ TEST(a_bad_archive_is_refused_with_its_reason)
         {{good, {"case/a.dll", "MZ", 0}, {"case/a.dll", "MZ", 0}}, "twice"},
         {{good}, "does not hold"},
         {{{"manifest.json", MANIFEST("1", "-o.dll"), 0}, {"case/-o.dll", "MZ", 0}}, "plain file name"},
-        {{{"manifest.json", MANIFEST("2", "a.dll"), 0}}, "newer release"},
+        {{{"manifest.json", MANIFEST("3", "a.dll"), 0}}, "newer release"},
         {{{"manifest.json", "{", 0}}, "damaged"},
         {{{"readme.txt", "hello", 0}}, "no manifest"},
     };
