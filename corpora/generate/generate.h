@@ -26,6 +26,9 @@ struct generated {
     enum case_class case_class; /* what `check` will say */
     const char *family;
     struct bytes choices; /* all that it made; as a request's `choices` they give the same program */
+    uint64_t features;    /* a bit for each feature of the family that it uses */
+    unsigned repairs;     /* how often rows that broke a rule were dropped */
+    const char *fault;    /* the first such rule, or NULL */
 };
 
 /* The same request gives the same bytes. False where the choices lead to no observation. */
@@ -33,3 +36,6 @@ bool generate_program(struct arena *arena, const struct generate_request *reques
 
 /* NULL past the last. */
 const char *generate_family_name(size_t index);
+
+/* By the index of a family and of a bit. NULL past its last feature. */
+const char *generate_feature_name(size_t family, size_t index);

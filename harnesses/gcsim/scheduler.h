@@ -2,7 +2,7 @@
  * runs. Memory is sequentially consistent. */
 #pragma once
 
-#include "harnesses/gcsim/choices.h"
+#include "lib/base/choices.h"
 #include "lib/sync/sync.h"
 
 enum { SCHEDULER_THREAD_LIMIT = 8 };

@@ -55,12 +55,12 @@ struct program *program_open(struct arena *arena, struct loader_options framewor
             return NULL;
         VECTOR_PUSH(arena, program->files, lookup);
     }
-    struct loader_options options = framework;
-    options.resolve = resolve;
-    options.context = program;
+    program->options = framework;
+    program->options.resolve = resolve;
+    program->options.context = program;
     struct sync_thread *sync = ARENA_NEW(arena, struct sync_thread);
     sync->arena = arena;
-    program->thread = (struct loader_thread){loader_create(arena, options), sync, LOADER_WORK};
+    program->thread = (struct loader_thread){loader_create(arena, program->options), sync, LOADER_WORK};
     program->assembly = loader_assembly(&program->thread, program->files.items[0]);
     program->observations = program_observations(arena, program->files.items[0]);
     return program;

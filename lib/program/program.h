@@ -42,6 +42,7 @@ struct program {
     struct observations observations;
     VECTOR(const struct lookup *) files; /* its assembly, then its references */
     struct loader_options framework;
+    struct loader_options options; /* resolves its files, then the framework */
 };
 
 /* `framework` resolves the framework alone, and says which deviations to imitate. The case stays borrowed, and need not

@@ -1,7 +1,7 @@
 /* What the race harness asks a loader, and answers in a form that compares across threads and across loaders. */
 #pragma once
 
-#include "harnesses/gcsim/choices.h"
+#include "lib/base/choices.h"
 #include "lib/typesystem/type.h"
 
 enum { QUESTION_LIMIT = 8, CALLS_PER_QUESTION = 4, PLAIN_FIELD_LIMIT = 12 };

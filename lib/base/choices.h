@@ -1,4 +1,4 @@
-/* Where every choice of a simulated run comes from: the bytes of a schedule, then a generator. */
+/* Where every choice of a simulated run or a generated program comes from: given bytes, then a generator. */
 #pragma once
 
 #include "lib/base/rng.h"

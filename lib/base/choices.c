@@ -1,4 +1,4 @@
-#include "harnesses/gcsim/choices.h"
+#include "lib/base/choices.h"
 
 struct choices choices_from(struct bytes schedule, struct bytes file)
 {
