@@ -1,5 +1,6 @@
 #include "harnesses/targets/control.h"
 
+#include "corpora/generate/generate.h"
 #include "lib/metadata/flags.h"
 #include "lib/metadata/module.h"
 
@@ -67,6 +68,23 @@ static const struct feature *find_feature(const char *name)
         if (strcmp(features[index].name, name) == 0)
             return &features[index];
     return NULL;
+}
+
+unsigned feature_ability(const char *name)
+{
+    static const struct {
+        const char *name;
+        enum ability ability;
+    } abilities[] = {
+        {"static-virtual-methods", ABILITY_STATIC_VIRTUALS},
+        {"covariant-returns", ABILITY_COVARIANT_RETURNS},
+        {"inline-arrays", ABILITY_INLINE_ARRAYS},
+        {"byref-fields", ABILITY_BYREF_FIELDS},
+    };
+    for (size_t index = 0; index < COUNT_OF(abilities); index++)
+        if (strcmp(abilities[index].name, name) == 0)
+            return abilities[index].ability;
+    return 0;
 }
 
 bool feature_is_known(const char *name)

@@ -11,3 +11,6 @@ bool feature_is_known(const char *name);
 
 /* Whether any assembly of a case uses the feature. */
 bool feature_is_used(const char *name, const struct test_case *test_case);
+
+/* The `enum ability` of that name, or 0. */
+unsigned feature_ability(const char *name);

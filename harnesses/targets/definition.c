@@ -2,6 +2,7 @@
 
 #include "harnesses/targets/control.h"
 #include "harnesses/targets/packages.h"
+#include "lib/typesystem/deviation.h"
 
 const char *const stage_names[STAGE_COUNT] = {"compile", "link", "run"};
 
@@ -25,6 +26,7 @@ static const struct key {
     {"target", "screen", KEY_TEXT, FIELD(screen)},
     {"target", "unsupported", KEY_TEXT, FIELD(unsupported)},
     {"target", "visible", KEY_TEXT, FIELD(visible)},
+    {"target", "causes", KEY_TEXT, FIELD(causes)},
     {"target", "model", KEY_SWITCH, FIELD(model)},
     {"target", "faults-are-fatal", KEY_SWITCH, FIELD(faults_are_fatal)},
     {"limits", "seconds", KEY_NUMBER, FIELD(seconds)},
@@ -35,6 +37,22 @@ static const struct key {
     {"link", "command", KEY_TEXT, FIELD(commands[STAGE_LINK])},
     {"run", "command", KEY_TEXT, FIELD(commands[STAGE_RUN])},
     {"run", "resident", KEY_TEXT, FIELD(resident_arguments)},
+    {"program", "compile", KEY_TEXT, FIELD(program.commands[STAGE_COMPILE])},
+    {"program", "link", KEY_TEXT, FIELD(program.commands[STAGE_LINK])},
+    {"program", "run", KEY_TEXT, FIELD(program.commands[STAGE_RUN])},
+    {"program", "reference", KEY_TEXT, FIELD(program.reference)},
+    {"program", "reference-name", KEY_TEXT, FIELD(program.reference_name)},
+    {"program", "prepare", KEY_TEXT, FIELD(program.prepare)},
+    {"program", "needs", KEY_TEXT, FIELD(program.needs)},
+    {"program", "upgrades-need", KEY_TEXT, FIELD(program.upgrades_need)},
+    {"program", "variants", KEY_TEXT, FIELD(program.variants)},
+    {"program", "lacks", KEY_TEXT, FIELD(program.lacks)},
+    {"program", "compiled", KEY_PATTERN, FIELD(program.compiled)},
+    {"program", "fallback", KEY_PATTERN, FIELD(program.fallback)},
+    {"program", "caveat", KEY_PATTERN, FIELD(program.caveat)},
+    {"program", "follows-coreclr", KEY_SWITCH, FIELD(program.follows_coreclr)},
+    {"program", "links-upgrades", KEY_SWITCH, FIELD(program.links_upgrades)},
+    {"program", "batch", KEY_NUMBER, FIELD(program.batch)},
     {"output", "focus", KEY_PATTERN, FIELD(output.focus)},
     {"output", "frame", KEY_PATTERN, FIELD(output.frame)},
     {"output", "skip", KEY_PATTERN, FIELD(output.skip)},
@@ -198,7 +216,11 @@ static bool check_words(struct arena *arena, const struct definition *definition
 {
     const char *value = setting->value;
     g_autoptr(GError) why = NULL;
-    if ((value == definition->quick || value == definition->screen) &&
+    const struct program_format *program = &definition->program;
+    /* A base's settings may name a knob's value that the user's file has done away with. */
+    bool is_own_list = setting->layer == 0 &&
+                       (value == program->needs || value == program->upgrades_need || value == program->variants);
+    if ((value == definition->quick || value == definition->screen || is_own_list) &&
         !definition_check_knobs(definition, words_of(arena, value), &why))
         return setting_fail(setting, error, "%s", why->message);
     for (const char **word = words_of(arena, value); *word != NULL; word++) {
@@ -206,6 +228,10 @@ static bool check_words(struct arena *arena, const struct definition *definition
             return setting_fail(setting, error, "there is no folder '%s'", *word);
         if (value == definition->unsupported && !feature_is_known(*word))
             return setting_fail(setting, error, "there is no feature '%s'", *word);
+        if (value == program->lacks && feature_ability(*word) == 0)
+            return setting_fail(setting, error, "there is no feature '%s'", *word);
+        if (value == definition->causes && deviation_find(*word) == NULL)
+            return setting_fail(setting, error, "there is no known cause '%s'", *word);
         if (value == definition->setup_files && setup_file(*word) == NULL)
             return setting_fail(setting, error, "the kit has no file '%s'", *word);
     }
@@ -217,7 +243,7 @@ bool definition_read(struct arena *arena, const char *file, struct bytes text, s
 {
     g_autofree char *name = g_path_get_basename(file);
     name[strcspn(name, ".")] = '\0';
-    *definition = (struct definition){.seconds = 10, .megabytes = 2048};
+    *definition = (struct definition){.seconds = 10, .megabytes = 2048, .program.batch = 256};
     struct settings settings = {0};
     if (!settings_read(arena, file, text, &settings, error))
         return false;

@@ -43,12 +43,21 @@ struct folder_source {
     unsigned before; /* it applies to major versions below this; 0 for all */
 };
 
+/* How to make a case with an entry point run, and what to compare it with. */
+struct program_format {
+    const char *commands[STAGE_COUNT], *prepare, *reference, *reference_name;
+    const char *needs, *upgrades_need, *variants, *lacks; /* lists of words */
+    struct patterns compiled, fallback, caveat;
+    bool follows_coreclr, links_upgrades;
+    unsigned batch;
+};
+
 struct definition {
     const char *name, *summary;
     const char *argument; /* what names it on a command line */
     const char *home;     /* the folder of a user's file */
     const char *version_command, *hint, *reference_flag, *prunable;
-    const char *framework, *quick, *screen, *unsupported, *visible; /* lists of words */
+    const char *framework, *quick, *screen, *unsupported, *visible, *causes; /* lists of words */
     const char *setup_files, *setup_command;
     const char *commands[STAGE_COUNT], *resident_arguments;
     bool model, faults_are_fatal;
@@ -57,6 +66,7 @@ struct definition {
     struct variables environment;
     VECTOR(struct knob) knobs;
     struct output_format output;
+    struct program_format program;
 };
 
 enum folder_kind { FOLDER_PACKAGE, FOLDER_PROGRAM, FOLDER_HARNESSES, FOLDER_LOCAL };
@@ -78,6 +88,7 @@ struct target {
     const char *setup; /* where the result of its [setup] goes */
     const char *missing;
     const char **framework, **quick_knobs, **screen_knobs;
+    VECTOR(const char **) program_knobs;
 
     const char **command;                           /* of the `command` target */
     VECTOR(const struct output_format *) fallbacks; /* the formats that its output may have */

@@ -145,6 +145,11 @@ void target_locate(struct arena *arena, struct target *target)
 
     target->quick_knobs = words_of(arena, definition->quick);
     target->screen_knobs = words_of(arena, definition->screen);
+    target->program_knobs.count = 0;
+    VECTOR_PUSH(arena, target->program_knobs, words_of(arena, NULL));
+    for (const char **variant = words_of(arena, definition->program.variants); *variant != NULL; variant++)
+        if (definition_check_knobs(definition, words_of(arena, *variant), NULL))
+            VECTOR_PUSH(arena, target->program_knobs, words_of(arena, *variant));
     const char **kept = target->framework = words_of(arena, definition->framework);
     for (const char **name = kept; *name != NULL; name++) {
         const struct folder *folder = find_folder(target, *name);

@@ -15,6 +15,12 @@ struct run_options {
 
     /* What a run of a case like this took, if that is known. The limit stays well above it. */
     double usual_seconds;
+
+    /* For crew_run: a valid or skewed case with an entry point is also run, and compared with the reference. */
+    bool compares;
+
+    /* The kit has just made these programs itself, so they may run even where there is no sandbox. */
+    bool generated;
 };
 
 struct runner *runner_open(const struct target *target);

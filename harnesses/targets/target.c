@@ -1,6 +1,8 @@
+#include "harnesses/targets/control.h"
 #include "harnesses/targets/definition.h"
 #include "harnesses/targets/process.h"
 #include "harnesses/targets/script.h"
+#include "lib/typesystem/deviation.h"
 
 enum { VERSION_SECONDS = 30, UNSCREENED_ODDS = 8 };
 
@@ -71,6 +73,47 @@ const char *const *target_search_knobs(const struct target *target, struct rng *
 {
     return target->screen_knobs[0] == NULL || rng_one_in(rng, UNSCREENED_ODDS) ? target->quick_knobs
                                                                                : target->screen_knobs;
+}
+
+size_t target_batch_size(const struct target *target)
+{
+    return target->definition->program.batch;
+}
+
+const char *const *target_program_knobs(const struct target *target, size_t index)
+{
+    return index < target->program_knobs.count ? target->program_knobs.items[index] : NULL;
+}
+
+unsigned target_lacking(const struct target *target)
+{
+    ARENA_SCOPED(arena);
+    unsigned lacking = 0;
+    const char *lists[] = {target->definition->unsupported, target->definition->program.lacks};
+    for (size_t index = 0; index < COUNT_OF(lists); index++)
+        for (const char **name = words_of(&arena, lists[index]); *name != NULL; name++)
+            lacking |= feature_ability(*name);
+    return lacking;
+}
+
+bool target_follows_coreclr(const struct target *target)
+{
+    return target->definition->program.follows_coreclr;
+}
+
+const char *target_reference_name(const struct target *target)
+{
+    const char *name = target->definition->program.reference_name;
+    return name == NULL ? "the reference" : name;
+}
+
+uint64_t target_causes(const struct target *target)
+{
+    ARENA_SCOPED(arena);
+    uint64_t causes = 0;
+    for (const char **name = words_of(&arena, target->definition->causes); *name != NULL; name++)
+        causes |= deviation_bit(deviation_find(*name));
+    return causes;
 }
 
 bool target_check_knobs(const struct target *target, const char *const *knobs, GError **error)

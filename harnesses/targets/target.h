@@ -56,6 +56,24 @@ const char *const *target_quick_knobs(const struct target *target);
  * and now and then the quick ones, to reach that step too. A failure counts only under the quick ones. */
 const char *const *target_search_knobs(const struct target *target, struct rng *rng);
 
+/* How many programs are best compiled at once. */
+size_t target_batch_size(const struct target *target);
+
+/* The settings that a campaign draws from for programs, by number; NULL past the last. Number 0 is the default. */
+const char *const *target_program_knobs(const struct target *target, size_t index);
+
+/* The bits of `enum ability` that its programs must do without. */
+unsigned target_lacking(const struct target *target);
+
+/* Whether its reference is CoreCLR, so that the model's predictions hold for it. */
+bool target_follows_coreclr(const struct target *target);
+
+/* What people call its reference. */
+const char *target_reference_name(const struct target *target);
+
+/* The deviations that are known causes of its wrong results. */
+uint64_t target_causes(const struct target *target);
+
 /* Whether every setting names a knob of the target and one of its listed values. */
 bool target_check_knobs(const struct target *target, const char *const *knobs, GError **error);
 

@@ -27,3 +27,10 @@ bool subject_runs_programs(const struct subject *subject);
 /* A program that stops the compiler or the run costs the others nothing but time. Results live in `arena`. */
 void trials_run(struct crew *crew, struct arena *arena, const struct subject *subject, struct run_options options,
                 struct trial *trials, size_t count);
+
+/* Whether the target's own code gave a wrong answer there. */
+static inline bool trial_is_wrong(const struct trial *trial, size_t observation)
+{
+    return trial->compiled[observation] &&
+           answers_differ(&trial->expected.items[observation], &trial->actual.items[observation]);
+}

@@ -1,0 +1,404 @@
+#include "lib/program/pack.h"
+
+#include "lib/metadata/flags.h"
+#include "lib/program/driver.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#define PREFIX "Packed"
+#define PACK_NAME "pack"
+
+/* A run that starts in the middle has only Main and one part compiled for nothing. */
+enum { PROGRAMS_PER_PART = 32 };
+
+/* One assembly of the pack. */
+struct merged {
+    const char *name;
+    bool is_upgrade;
+    struct module *module;
+    struct buffer user_strings;
+    struct map shared; /* the AssemblyRefs, and the TypeRefs into the framework */
+};
+
+struct rows {
+    struct row **items;
+    size_t count, capacity;
+};
+
+struct packer {
+    struct arena *arena;
+    VECTOR(struct merged *) assemblies;
+    struct map places; /* in `assemblies`, from 1, by name and whether it is an upgrade */
+};
+
+/* One file of one program on its way into the pack. */
+struct merge {
+    struct packer *packer;
+    const struct test_case *program;
+    struct bytes own_name; /* of the program's assembly */
+    const char *prefix;
+    const struct module *from;
+    struct merged *into;
+    uint32_t *ids[TABLE_COUNT]; /* new by old */
+    uint32_t first_string;
+};
+
+static struct bytes stem_of(const struct case_file *file)
+{
+    return bytes_slice(bytes_of(file->name), 0, strlen(file->name) - strlen(".dll"));
+}
+
+static bool is_in_system(const struct image *image, enum column space)
+{
+    IMAGE_EACH (type, image, column_table(space))
+        if (bytes_are(bytes_slice(image_string(image, type, space), 0, strlen("System")), "System"))
+            return true;
+    return false;
+}
+
+static bool has_initializer(const struct lookup *lookup, struct token type)
+{
+    return !token_is_nil(type) &&
+           !token_is_nil(lookup_member(lookup, type, TYPE_DEF_METHOD_LIST, BYTES(".cctor"), TOKEN_NIL));
+}
+
+static bool has_own_tables(const struct image *image)
+{
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        if (image_count(image, table) != 0 && (table_is_pointer(table) || table >= TABLE_DOCUMENT ||
+                                               table == TABLE_FILE || table == TABLE_MANIFEST_RESOURCE))
+            return true;
+    return image_count(image, TABLE_MODULE) != 1 || image_count(image, TABLE_ASSEMBLY) != 1;
+}
+
+static bool admits_file(const struct case_file *file, bool is_library)
+{
+    ARENA_SCOPED(scratch);
+    const struct lookup *lookup = lookup_open(&scratch, file->contents, NULL);
+    if (lookup == NULL || has_own_tables(&lookup->image))
+        return false;
+    const struct image *image = &lookup->image;
+    struct token assembly = token_make(TABLE_ASSEMBLY, 1);
+    for (enum column part = ASSEMBLY_MAJOR; is_library && part <= ASSEMBLY_PUBLIC_KEY; part++)
+        if (image_cell(image, assembly, part) != 0)
+            return false;
+    return (is_library ? assembly_names_equal(image_name(image), stem_of(file))
+                       : !has_initializer(lookup, lookup_type(lookup, TOKEN_NIL, BYTES(""), BYTES(PROGRAM_CLASS)))) &&
+           token_is_nil(lookup_child(lookup, TABLE_CUSTOM_ATTRIBUTE, assembly)) &&
+           token_is_nil(lookup_child(lookup, TABLE_CUSTOM_ATTRIBUTE, token_make(TABLE_MODULE, 1))) &&
+           !has_initializer(lookup, token_make(TABLE_TYPE_DEF, 1)) && !is_in_system(image, TYPE_DEF_NAMESPACE) &&
+           !is_in_system(image, EXPORTED_TYPE_NAMESPACE);
+}
+
+bool pack_admits(const struct test_case *program)
+{
+    VECTOR_EACH (reference, program->references)
+        if (!admits_file(reference, true))
+            return false;
+    VECTOR_EACH (upgrade, program->upgrades)
+        if (upgrade->contents.size != 0 && !admits_file(upgrade, true))
+            return false;
+    return admits_file(&program->assembly, false);
+}
+
+static const struct case_file *find_file(const struct case_file *files, size_t count, struct bytes name)
+{
+    for (size_t index = 0; index < count; index++)
+        if (assembly_names_equal(stem_of(&files[index]), name))
+            return &files[index];
+    return NULL;
+}
+
+/* What an assembly of the program is called in the pack; NULL for any other. Libraries become one only if they are
+ * there at the same times, and never under a name that another program may miss. */
+static const char *packed_name(const struct merge *merge, struct bytes name)
+{
+    const struct test_case *program = merge->program;
+    const struct case_file *before = find_file(program->references.items, program->references.count, name);
+    const struct case_file *upgrade = find_file(program->upgrades.items, program->upgrades.count, name);
+    const struct case_file *after = upgrade == NULL ? before : upgrade->contents.size == 0 ? NULL : upgrade;
+    if (before == NULL && after == NULL)
+        return assembly_names_equal(name, merge->own_name) ? PACK_NAME : NULL;
+    return arena_format(merge->packer->arena, "%s.%.*s",
+                        before == NULL  ? "added"
+                        : after == NULL ? "dropped"
+                                        : "kept",
+                        (int)name.size, (const char *)stem_of(before != NULL ? before : after).data);
+}
+
+static struct merged *assembly_named(struct packer *packer, const char *name, bool is_upgrade)
+{
+    uint64_t *place = map_slot(&packer->places, bytes_of(name), is_upgrade);
+    if (*place == 0) {
+        struct arena *arena = packer->arena;
+        struct merged merged = {name, is_upgrade, module_create(arena, name), {.arena = arena}, {.arena = arena}};
+        VECTOR_PUSH(arena, packer->assemblies, arena_copy(arena, &merged, sizeof merged));
+        *place = packer->assemblies.count;
+    }
+    return packer->assemblies.items[*place - 1];
+}
+
+static struct token new_id(void *context, struct token id)
+{
+    const struct merge *merge = context;
+    if (token_table(id) == TABLE_USER_STRING)
+        return token_make(TABLE_USER_STRING, merge->first_string + token_row(id));
+    if (module_row(merge->from, id) != NULL)
+        return (struct token){merge->ids[token_table(id)][token_row(id)]};
+    return token_is_nil(id) ? id : token_make(token_table(id), ROW_LIMIT);
+}
+
+static void add_prefix(const struct merge *merge, struct row *row, enum column column)
+{
+    struct bytes text = row_bytes(row, column);
+    struct buffer prefixed = {.arena = merge->packer->arena};
+    buffer_text(&prefixed, merge->prefix);
+    buffer_text(&prefixed, text.size == 0 ? "" : ".");
+    buffer_append(&prefixed, text);
+    row_set_bytes(row, column, buffer_bytes(&prefixed));
+}
+
+/* Whether the scope of a TypeRef or an ExportedType makes it a top-level type of the program. */
+static bool is_own_scope(const struct merge *merge, struct token scope)
+{
+    const struct row *row = module_row(merge->from, scope);
+    if (row != NULL && row_table(row) == TABLE_ASSEMBLY_REF)
+        return packed_name(merge, row_bytes(row, ASSEMBLY_REF_NAME)) != NULL;
+    return row == NULL || row_table(row) == TABLE_MODULE;
+}
+
+static bool is_global(struct token owner)
+{
+    return token_equal(owner, token_make(TABLE_TYPE_DEF, 1));
+}
+
+/* The name that would clash with another program's, or COLUMN_NONE. */
+static enum column clashing_name(const struct merge *merge, const struct row *row)
+{
+    switch (row_table(row)) {
+    case TABLE_TYPE_DEF:
+        return (row_value(row, TYPE_DEF_FLAGS) & TYPE_VISIBILITY_MASK) < TYPE_NESTED_PUBLIC ? TYPE_DEF_NAMESPACE
+                                                                                            : COLUMN_NONE;
+    case TABLE_TYPE_REF:
+        return is_own_scope(merge, row_ref(row, TYPE_REF_SCOPE)) ? TYPE_REF_NAMESPACE : COLUMN_NONE;
+    case TABLE_EXPORTED_TYPE:
+        return token_table(row_ref(row, EXPORTED_TYPE_IMPLEMENTATION)) != TABLE_EXPORTED_TYPE ? EXPORTED_TYPE_NAMESPACE
+                                                                                              : COLUMN_NONE;
+    case TABLE_FIELD:
+        return is_global(row->owner) ? FIELD_NAME : COLUMN_NONE;
+    case TABLE_METHOD_DEF:
+        return is_global(row->owner) ? METHOD_DEF_NAME : COLUMN_NONE;
+    case TABLE_MEMBER_REF:
+        return is_global(row_ref(row, MEMBER_REF_CLASS)) ? MEMBER_REF_NAME : COLUMN_NONE;
+    default:
+        return COLUMN_NONE;
+    }
+}
+
+/* Where the id of a row that all programs share is kept; NULL for a row of the program's own. */
+static uint64_t *shared_id(struct merge *merge, const struct row *row)
+{
+    if (row_table(row) == TABLE_ASSEMBLY_REF) {
+        const char *packed = packed_name(merge, row_bytes(row, ASSEMBLY_REF_NAME));
+        return map_slot(&merge->into->shared, packed != NULL ? bytes_of(packed) : row_bytes(row, ASSEMBLY_REF_NAME), 0);
+    }
+    if (row_table(row) != TABLE_TYPE_REF || token_table(row_ref(row, TYPE_REF_SCOPE)) != TABLE_ASSEMBLY_REF ||
+        is_own_scope(merge, row_ref(row, TYPE_REF_SCOPE)))
+        return NULL;
+    uint64_t tag = bytes_hash(row_bytes(row, TYPE_REF_NAMESPACE), new_id(merge, row_ref(row, TYPE_REF_SCOPE)).value);
+    return map_slot(&merge->into->shared, row_bytes(row, TYPE_REF_NAME), tag);
+}
+
+/* The new id of a row. A row that had to be added joins `added`, still with the old ids in it. */
+static struct token place_row(struct merge *merge, const struct row *row, struct rows *added)
+{
+    enum table table = row_table(row);
+    if (table == TABLE_MODULE || table == TABLE_ASSEMBLY || is_global(row->id))
+        return row->id;
+    uint64_t *shared = shared_id(merge, row);
+    if (shared != NULL && *shared != 0)
+        return (struct token){(uint32_t)*shared};
+    struct row *copy = module_add_copy(merge->into->module, row, row->owner);
+    VECTOR_PUSH(merge->packer->arena, *added, copy);
+    if (shared != NULL)
+        *shared = copy->id.value;
+    if (clashing_name(merge, row) != COLUMN_NONE)
+        add_prefix(merge, copy, clashing_name(merge, row));
+    const char *packed = table == TABLE_ASSEMBLY_REF ? packed_name(merge, row_bytes(row, ASSEMBLY_REF_NAME)) : NULL;
+    if (packed != NULL)
+        row_set_bytes(copy, ASSEMBLY_REF_NAME, bytes_of(packed));
+    return copy->id;
+}
+
+static void merge_module(struct merge *merge, const struct module *from, struct merged *into)
+{
+    struct arena *arena = merge->packer->arena;
+    struct rows added = {0};
+    merge->from = from;
+    merge->into = into;
+    merge->first_string = (uint32_t)into->user_strings.size;
+    buffer_append(&into->user_strings, from->user_strings);
+    into->module->user_strings = buffer_bytes(&into->user_strings);
+    into->module->writable_data |= from->writable_data;
+    /* Backwards, so that AssemblyRefs come before TypeRefs. */
+    for (enum table table = TABLE_DOCUMENT; table-- > 0;) {
+        merge->ids[table] = ARENA_ARRAY(arena, uint32_t, from->tables[table].count + 1);
+        MODULE_EACH (row, from, table)
+            merge->ids[table][token_row(row->id)] = place_row(merge, row, &added).value;
+    }
+    VECTOR_EACH (row, added) {
+        (*row)->owner = new_id(merge, (*row)->owner);
+        row_map_tokens(arena, *row, new_id, merge);
+    }
+}
+
+static void merge_library(struct merge *merge, const struct case_file *file, bool is_upgrade)
+{
+    const struct module *library = module_read(merge->packer->arena, file->contents, NULL);
+    if (library != NULL)
+        merge_module(merge, library, assembly_named(merge->packer, packed_name(merge, stem_of(file)), is_upgrade));
+}
+
+/* Returns its observations, as rows of the pack. */
+static struct rows merge_program(struct packer *packer, const struct test_case *program, size_t number)
+{
+    struct arena *arena = packer->arena;
+    struct rows observations = {0};
+    struct module *module = module_read(arena, program->assembly.contents, NULL);
+    if (module == NULL)
+        return observations;
+    const struct lookup *lookup = lookup_open(arena, program->assembly.contents, NULL);
+    struct merge merge = {packer, program, image_name(&lookup->image),
+                          .prefix = arena_format(arena, PREFIX "%zu", number)};
+    driver_strip(module);
+    merge_module(&merge, module, packer->assemblies.items[0]);
+    struct observations own = program_observations(arena, lookup);
+    VECTOR_EACH (observation, own) {
+        struct row *method = module_row(merge.into->module, new_id(&merge, observation->method));
+        if (method == NULL)
+            continue;
+        uint32_t others = row_value(method, METHOD_DEF_FLAGS) & ~(uint32_t)ACCESS_MASK;
+        row_set_value(method, METHOD_DEF_FLAGS, others | ACCESS_PUBLIC);
+        VECTOR_PUSH(arena, observations, method);
+    }
+    VECTOR_EACH (reference, program->references)
+        merge_library(&merge, reference, false);
+    struct test_case running = case_at_run_time(arena, program);
+    VECTOR_EACH (reference, running.references)
+        merge_library(&merge, reference, true);
+    return observations;
+}
+
+/* Appends `if (first <= last) { guarded }`, where `first` is what `load` pushes. */
+static void add_guarded(struct buffer *code, enum opcode load, size_t last, const struct buffer *guarded)
+{
+    il_encode(code, load, 0);
+    il_encode(code, OP_LDC_I4, last);
+    il_encode(code, OP_BGT, guarded->size);
+    buffer_append(code, buffer_bytes(guarded));
+}
+
+static struct row *add_unoptimized(struct driver *driver, const char *name, struct bytes signature, struct buffer *code)
+{
+    il_encode(code, OP_RET, 0);
+    struct row *method = driver_method(driver, name, signature, buffer_bytes(code));
+    row_set_value(method, METHOD_DEF_IMPL_FLAGS,
+                  CODE_NO_INLINING | CODE_NO_OPTIMIZATION | CODE_AGGRESSIVE_OPTIMIZATION);
+    return method;
+}
+
+static struct token add_part(struct driver *driver, struct bytes start, const struct rows *programs, size_t first,
+                             size_t end)
+{
+    struct arena *arena = driver->module->arena;
+    struct buffer code = {.arena = arena};
+    buffer_append(&code, start);
+    for (size_t number = first; number < end; number++) {
+        struct buffer calls = {.arena = arena};
+        VECTOR_EACH (observation, programs[number])
+            driver_observe(driver, &calls, *observation);
+        add_guarded(&code, OP_LDARG_0, number, &calls);
+    }
+    return add_unoptimized(driver, arena_format(arena, "From%zu", first), BYTES("\x00\x01\x01\x08"), &code)->id;
+}
+
+static void add_entry_point(struct module *module, const struct rows *programs, size_t count)
+{
+    struct row *type = module_add(module, TABLE_TYPE_DEF, TOKEN_NIL);
+    row_set_bytes(type, TYPE_DEF_NAME, BYTES(PACK_DRIVER));
+    row_set_ref(type, TYPE_DEF_EXTENDS, module_core_type(module, "System", "Object"));
+    struct driver driver = driver_start(module, type->id);
+    struct buffer start = {.arena = module->arena}, code = {.arena = module->arena};
+    driver_print(&driver, &start, PACK_STARTED);
+    /* Counting characters spares a whole program the code that parses a number. */
+    il_encode(&code, OP_LDARG_0, 0);
+    il_encode(&code, OP_LDC_I4_0, 0);
+    il_encode(&code, OP_LDELEM_REF, 0);
+    il_encode(&code, OP_CALLVIRT, driver_import(&driver, "String", "get_Length", BYTES("\x20\x00\x08")).value);
+    struct buffer parts = {.arena = module->arena};
+    for (size_t first = 0; first < count; first += PROGRAMS_PER_PART) {
+        size_t end = size_min(first + PROGRAMS_PER_PART, count);
+        struct buffer call = {.arena = module->arena};
+        il_encode(&call, OP_LDARG_0, 0);
+        il_encode(&call, OP_CALL, add_part(&driver, buffer_bytes(&start), programs, first, end).value);
+        add_guarded(&parts, OP_LDARG_0, end - 1, &call);
+    }
+    il_encode(&code, OP_CALL, add_unoptimized(&driver, "From", BYTES("\x00\x01\x01\x08"), &parts)->id.value);
+    driver_set_entry_point(&driver, add_unoptimized(&driver, "Main", BYTES("\x00\x01\x01\x1D\x0E"), &code));
+}
+
+struct test_case pack_programs(struct arena *arena, const struct test_case *programs, size_t count)
+{
+    ARENA_SCOPED(scratch);
+    struct packer packer = {&scratch, .places.arena = &scratch};
+    struct module *module = assembly_named(&packer, PACK_NAME, false)->module;
+    struct rows *observations = ARENA_ARRAY(&scratch, struct rows, count);
+    for (size_t number = 0; number < count; number++)
+        observations[number] = merge_program(&packer, &programs[number], number);
+    add_entry_point(module, observations, count);
+
+    struct test_case pack = {0};
+    VECTOR_EACH (each, packer.assemblies) {
+        const struct merged *merged = *each;
+        struct case_file file = {arena_format(arena, "%s.dll", merged->name), module_write(arena, merged->module)};
+        if (merged->module == module)
+            pack.assembly = file;
+        else if (merged->is_upgrade)
+            VECTOR_PUSH(arena, pack.upgrades, file);
+        else
+            VECTOR_PUSH(arena, pack.references, file);
+        if (merged->module != module && map_get(&packer.places, bytes_of(merged->name), true) == 0)
+            VECTOR_PUSH(arena, pack.upgrades, (struct case_file){file.name, BYTES("")});
+    }
+    return pack;
+}
+
+/* The size of `PackedN.` at the start of a text, or 0. */
+static size_t prefix_size(struct bytes text)
+{
+    size_t size = strlen(PREFIX);
+    if (!bytes_are(bytes_slice(text, 0, size), PREFIX))
+        return 0;
+    while (size < text.size && isdigit(text.data[size]))
+        size++;
+    return size > strlen(PREFIX) && size < text.size && text.data[size] == '.' ? size + 1 : 0;
+}
+
+size_t pack_program_named(const char *text)
+{
+    size_t number = SIZE_MAX;
+    for (struct bytes rest = bytes_of(text); rest.size != 0; rest = bytes_from(rest, 1))
+        if (prefix_size(rest) != 0)
+            number = strtoul((const char *)rest.data + strlen(PREFIX), NULL, 10);
+    return number;
+}
+
+const char *pack_plain_names(struct arena *arena, struct bytes text)
+{
+    struct buffer plain = {.arena = arena};
+    for (size_t skipped; text.size != 0; text = bytes_from(text, size_max(skipped, 1)))
+        if ((skipped = prefix_size(text)) == 0)
+            buffer_integer(&plain, text.data[0], 1);
+    return buffer_string(&plain);
+}

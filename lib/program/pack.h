@@ -1,0 +1,24 @@
+/* Many programs as one case, so that one compile and one run serve them all.
+ *
+ * The types of program N move into the namespace PackedN, and libraries of the same name become one. The entry point
+ * takes one argument, with a character for each program to skip. It prints what each program's own would, and
+ * PACK_STARTED among that. */
+#pragma once
+
+#include "lib/program/program.h"
+
+#define PACK_DRIVER "Pack"     /* the class of the entry point, whose Main asks to be left to a JIT, unoptimized */
+#define PACK_STARTED "started" /* the line that says that the next programs could be reached */
+
+/* Whether a program means the same in a pack. One with something that holds for a whole assembly does not: an
+ * attribute or a version on it, a module initializer, a resource, or a type of its own in the namespace System. */
+bool pack_admits(const struct test_case *program);
+
+/* Each must be admitted, and may have its entry point. This takes linear time. */
+struct test_case pack_programs(struct arena *arena, const struct test_case *programs, size_t count);
+
+/* The number of the program that a text names last, or SIZE_MAX. */
+size_t pack_program_named(const char *text);
+
+/* The text with types named as they are outside the pack. */
+const char *pack_plain_names(struct arena *arena, struct bytes text);
