@@ -115,6 +115,33 @@ void emit_calli(struct code *code, const struct form *signature)
     emit_token(code, OP_CALLI, module_signature(code->module, TABLE_STAND_ALONE_SIG, form_method_blob(signature)));
 }
 
+void emit_real(struct code *code, const struct form *type, double value)
+{
+    float narrow = (float)value;
+    uint64_t bits = 0;
+    memcpy(&bits, type->element == ELEMENT_R4 ? (const void *)&narrow : &value, element_size(type->element));
+    emit_operand(code, type->element == ELEMENT_R4 ? OP_LDC_R4 : OP_LDC_R8, bits);
+}
+
+void emit_number(struct code *code, const struct form *type, int64_t value)
+{
+    enum element element = type->element;
+    uint32_t size = element_size(element);
+    if (element == ELEMENT_R4 || element == ELEMENT_R8) {
+        emit_real(code, type, (double)value);
+    } else if (element == ELEMENT_I8 || element == ELEMENT_U8) {
+        emit_operand(code, OP_LDC_I8, (uint64_t)value);
+    } else if (size == 1 || size == 2) {
+        int32_t range = 1 << 8 * size, low = (int32_t)(value & (range - 1));
+        bool is_signed = element == ELEMENT_I1 || element == ELEMENT_I2;
+        emit_int(code, is_signed && low >= range / 2 ? low - range : low);
+    } else {
+        emit_int(code, (int32_t)value);
+        if (size != 4)
+            emit(code, OP_CONV_I);
+    }
+}
+
 void emit_default(struct code *code, const struct form *type)
 {
     enum element element = type->bytes.data[type->element == ELEMENT_GENERIC_INSTANCE];
@@ -169,9 +196,26 @@ void code_finally(struct code *code, struct guarded *guarded)
     begin_handler(code, guarded, CLAUSE_FINALLY);
 }
 
+void code_fault(struct code *code, struct guarded *guarded)
+{
+    begin_handler(code, guarded, CLAUSE_FAULT);
+}
+
+void code_filter(struct code *code, struct guarded *guarded)
+{
+    begin_handler(code, guarded, CLAUSE_FILTER);
+    guarded->clause.token_or_filter = here(code);
+}
+
+void code_end_filter(struct code *code, struct guarded *guarded)
+{
+    emit(code, OP_ENDFILTER);
+    guarded->clause.handler_offset = here(code);
+}
+
 void code_end_try(struct code *code, struct guarded *guarded)
 {
-    if (guarded->clause.kind == CLAUSE_CATCH)
+    if (guarded->clause.kind == CLAUSE_CATCH || guarded->clause.kind == CLAUSE_FILTER)
         emit_branch(code, OP_LEAVE, guarded->after);
     else
         emit(code, OP_ENDFINALLY);

@@ -50,6 +50,10 @@ void emit_address(struct code *code, uint32_t local);
 void emit_string(struct code *code, const char *text);
 void emit_calli(struct code *code, const struct form *signature);
 
+/* A constant of a primitive or pointer type, cut down to it. */
+void emit_number(struct code *code, const struct form *type, int64_t value);
+void emit_real(struct code *code, const struct form *type, double value);
+
 /* The zero of any type. */
 void emit_default(struct code *code, const struct form *type);
 
@@ -67,4 +71,10 @@ struct guarded {
 struct guarded code_try(struct code *code);
 void code_catch(struct code *code, struct guarded *guarded, const struct form *exception);
 void code_finally(struct code *code, struct guarded *guarded);
+void code_fault(struct code *code, struct guarded *guarded);
+
+/* In place of code_catch: code_filter; code that turns the exception into 0 or 1; code_end_filter. */
+void code_filter(struct code *code, struct guarded *guarded);
+void code_end_filter(struct code *code, struct guarded *guarded);
+
 void code_end_try(struct code *code, struct guarded *guarded);

@@ -82,6 +82,11 @@ const struct form *form_core_struct(struct module *module, const char *space, co
     return form_named(module, ELEMENT_VALUE_TYPE, module_core_type(module, space, name));
 }
 
+struct token recent_type(struct module *module, const char *space, const char *name)
+{
+    return module_type_ref(module, module_assembly_ref(module, "System.Runtime"), space, name);
+}
+
 const struct form *form_of(struct module *module, const struct row *type)
 {
     return form_named(module, module_is_value_type(module, type) ? ELEMENT_VALUE_TYPE : ELEMENT_CLASS, type->id);

@@ -42,6 +42,9 @@ const struct form *form_named(struct module *module, enum element element, struc
 const struct form *form_core_class(struct module *module, const char *space, const char *name);
 const struct form *form_core_struct(struct module *module, const char *space, const char *name);
 
+/* A TypeRef for a type that is newer than mscorlib, and so only in System.Runtime. */
+struct token recent_type(struct module *module, const char *space, const char *name);
+
 /* A TypeDef, without arguments. */
 const struct form *form_of(struct module *module, const struct row *type);
 

@@ -21,6 +21,17 @@ bool uses(struct generator *generator, unsigned feature, size_t odds)
     return taken;
 }
 
+unsigned pick_feature(struct generator *generator, unsigned first, unsigned count)
+{
+    unsigned offered[64] = {first}, offered_count = 0;
+    for (unsigned feature = first; feature < first + count; feature++)
+        if (feature_is_on(generator, feature))
+            offered[offered_count++] = feature;
+    unsigned chosen = offered[pick(generator, size_max(offered_count, 1))];
+    generator->used |= (uint64_t)1 << chosen;
+    return chosen;
+}
+
 static struct code *begin_static(struct generator *generator, const char *name, uint32_t implementation,
                                  const struct form *signature)
 {

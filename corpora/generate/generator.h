@@ -44,6 +44,10 @@ bool one_in(struct generator *generator, size_t odds);
 /* Whether to use a feature here: it is switched on, and one_in(odds). If so, it counts as used. */
 bool uses(struct generator *generator, unsigned feature, size_t odds);
 
+/* Uses one of the `count` features from `first` on that is switched on, and returns it. If none is, that is `first`,
+ * which must need no ability. */
+unsigned pick_feature(struct generator *generator, unsigned first, unsigned count);
+
 static inline bool feature_is_on(const struct generator *generator, unsigned feature)
 {
     return generator->features >> feature & 1;
