@@ -144,11 +144,9 @@ void emit_number(struct code *code, const struct form *type, int64_t value)
 
 void emit_default(struct code *code, const struct form *type)
 {
-    enum element element = type->bytes.data[type->element == ELEMENT_GENERIC_INSTANCE];
-    if (element >= ELEMENT_BOOLEAN && element <= ELEMENT_U4)
+    if (type->element >= ELEMENT_BOOLEAN && type->element <= ELEMENT_U4)
         emit_int(code, 0);
-    else if (element == ELEMENT_CLASS || element == ELEMENT_STRING || element == ELEMENT_OBJECT ||
-             element == ELEMENT_VECTOR || element == ELEMENT_ARRAY)
+    else if (form_is_reference(type))
         emit(code, OP_LDNULL);
     else
         emit_load(code, code_local(code, type));

@@ -139,12 +139,21 @@ struct row *define_override(struct module *module, const struct row *body, struc
     return override;
 }
 
+static const struct form *attribute_type(struct module *module, const char *space, const char *name)
+{
+    static const char *const recent[] = {"InlineArrayAttribute", "PreserveBaseOverridesAttribute"};
+    for (size_t index = 0; index < COUNT_OF(recent); index++)
+        if (strcmp(name, recent[index]) == 0)
+            return form_named(module, ELEMENT_CLASS, recent_type(module, space, name));
+    return form_core_class(module, space, name);
+}
+
 struct row *define_attribute(struct module *module, const struct row *parent, const char *space, const char *name,
                              const int32_t *argument)
 {
     struct row *attribute = define_child(module, CUSTOM_ATTRIBUTE_PARENT, parent->id);
     row_set_ref(attribute, CUSTOM_ATTRIBUTE_CONSTRUCTOR,
-                method_named(module, form_core_class(module, space, name), ".ctor",
+                method_named(module, attribute_type(module, space, name), ".ctor",
                              form_method(module, FORM_VOID, argument == NULL ? NO_FORMS : FORMS(FORM_INT))));
     struct buffer value = {.arena = module->arena};
     buffer_integer(&value, 1, 2); /* II.23.3: the prolog, the arguments, and the count of named ones */

@@ -47,7 +47,7 @@ struct row *define_default_constructor(struct module *module, const struct row *
 /* A MethodImpl in the type that owns `body`. */
 struct row *define_override(struct module *module, const struct row *body, struct token declaration);
 
-/* An attribute of mscorlib, with one int32 argument or, for NULL, none. */
+/* An attribute of the core library, with one int32 argument or, for NULL, none. */
 struct row *define_attribute(struct module *module, const struct row *parent, const char *space, const char *name,
                              const int32_t *argument);
 

@@ -213,6 +213,21 @@ struct token form_token(struct module *module, const struct form *form)
     return module_signature(module, TABLE_TYPE_SPEC, form->bytes);
 }
 
+bool form_is_reference(const struct form *form)
+{
+    enum element element = form->bytes.data[form->element == ELEMENT_GENERIC_INSTANCE];
+    return element == ELEMENT_CLASS || element == ELEMENT_STRING || element == ELEMENT_OBJECT ||
+           element == ELEMENT_VECTOR || element == ELEMENT_ARRAY;
+}
+
+bool form_is_open(const struct form *form)
+{
+    bool open = form->element == ELEMENT_TYPE_VARIABLE || form->element == ELEMENT_METHOD_VARIABLE;
+    for (uint32_t index = 0; !open && index < form->parts.count; index++)
+        open = form_is_open(form->parts.items[index]);
+    return open;
+}
+
 struct bytes form_field_blob(struct module *module, const struct form *type)
 {
     return bytes_splice(module->arena, type->bytes, 0, 0, (struct bytes){(const uint8_t[]){CONVENTION_FIELD}, 1});

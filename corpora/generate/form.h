@@ -90,6 +90,12 @@ struct bytes form_method_blob(const struct form *signature);
 /* The blob of a list, under CONVENTION_LOCALS or CONVENTION_INSTANTIATION. */
 struct bytes form_list_blob(struct module *module, uint8_t convention, struct form_list list);
 
+/* Whether it is sure to be a class, an interface or an array. A variable is not. */
+bool form_is_reference(const struct form *form);
+
+/* Whether it holds a variable. */
+bool form_is_open(const struct form *form);
+
 static inline bool form_equal(const struct form *left, const struct form *right)
 {
     return bytes_equal(left->bytes, right->bytes);

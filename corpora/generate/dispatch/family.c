@@ -1,24 +1,26 @@
+#include "corpora/generate/dispatch/scene.h"
 #include "corpora/generate/families.h"
+
+static const struct feature features[] = {
+#define FEATURE(enumerator, name, needs) {name, needs},
+    DISPATCH_FEATURES(FEATURE)
+#undef FEATURE
+};
 
 static void build(struct generator *generator)
 {
-    struct module *module = generator->module;
-    const struct form *signature = form_method(module, FORM_INT, NO_FORMS), *type = NULL;
-    struct row *root = NULL;
-    for (uint32_t count = 1 + pick(generator, 4); count > 0; count--) {
-        struct row *class = define_class(module, arena_format(generator->arena, "C%u", count), 0, type);
-        type = form_of(module, class);
-        define_default_constructor(module, class);
-        uint32_t flags = one_in(generator, 3) ? PUBLIC_NEW_SLOT : PUBLIC_VIRTUAL;
-        struct row *method = code_return(begin_marked(generator, define_method(module, class, "M", flags, signature)));
-        root = root == NULL ? method : root;
-        struct code *code = begin_observation(generator, "call");
-        emit_token(code, OP_NEWOBJ, default_constructor_of(module, type));
-        if (one_in(generator, 2))
-            emit_hide(generator, code, type);
-        emit_member(code, OP_CALLVIRT, root, NULL);
-        code_return(code);
-    }
+    /* With `this` and a hidden generic argument, the longer lists spill out of the registers. */
+    static const uint32_t paddings[] = {1, 4, 6};
+    struct scene scene = {.generator = generator, .module = generator->module, .arena = generator->arena};
+    scene.only_references = uses(generator, WITH_CLASS_CONSTRAINTS, 3);
+    scene.padding = uses(generator, WITH_MANY_PARAMETERS, 4) ? PICK(generator, paddings) : 0;
+    if (uses(generator, WITH_OTHER_RESULTS, 2))
+        scene.last_marker = define_field(scene.module, generator->program, "last", PUBLIC_STATIC, FORM_INT);
+    make_hierarchy(&scene);
+    write_bodies(&scene);
+    make_observations(&scene);
+    if (scene.initializer != NULL)
+        code_return(scene.initializer);
 }
 
-const struct family dispatch_family = {"dispatch", 120, build, NULL, 0};
+const struct family dispatch_family = {"dispatch", 120, build, features, COUNT_OF(features)};

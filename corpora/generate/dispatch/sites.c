@@ -1,0 +1,226 @@
+/* Chooses what to call or cast, and writes the observations. */
+#include "corpora/generate/dispatch/scene.h"
+#include "lib/typesystem/dispatch.h"
+
+enum { SITES_AT_LEAST = 4, SITES_MORE = 9, WIDENING_TRIES = 3 };
+
+/* A type that `view` casts to by variance, or `view`. */
+static const struct form *pick_wider(struct scene *scene, const struct form *view)
+{
+    const struct node *node = node_of(scene, view);
+    bool varies = node == NULL || (node->variances[0] | node->variances[1]) != INVARIANT;
+    if (!varies || form_is_open(view) || pick(scene->generator, 3) == 0)
+        return view;
+    for (unsigned tries = 0; tries < WIDENING_TRIES; tries++) {
+        const struct form *wider = pick_variation(scene, view);
+        if (casts_to(scene, view, wider))
+            return wider;
+    }
+    return view;
+}
+
+/* The hierarchy's methods were added type by type, so their ids are their tokens. */
+static const struct method *loaded_method(const struct scene *scene, const struct site *site)
+{
+    struct loader_thread *thread = &scene->program->thread;
+    const struct type *owner = loaded_type(scene, site->view);
+    struct method_list methods = type_methods(thread, owner);
+    for (uint32_t index = 0; index < methods.count; index++) {
+        const struct method *method = methods.items[index];
+        if (site->method->row != NULL ? token_equal(method->token, site->method->row->id)
+                                      : method->flags & METHOD_VIRTUAL && bytes_are(method->name, site->method->name))
+            return method_on(thread, method, owner);
+    }
+    return NULL;
+}
+
+/* Whether a closed call reaches a marker or throws. What System.Object's own methods return may vary. */
+static bool can_be_observed(const struct scene *scene, const struct site *site)
+{
+    const struct method *method = loaded_method(scene, site);
+    if (method == NULL || (site->arguments.count != 0 && !loads(scene, site->arguments.items[0])))
+        return false;
+    struct loader_thread *thread = &scene->program->thread;
+    if (site->arguments.count != 0) {
+        const struct type *argument = loaded_type(scene, site->arguments.items[0]);
+        method = method_instantiate(thread, method, (struct type_list){&argument, 1});
+    }
+    if (type_load(thread, method_signature(thread, method)) != NULL)
+        return false;
+    struct call_target target = dispatch_call(thread, loaded_type(scene, site->receiver), method);
+    return target.outcome == CALL_RESOLVED ? target.method->owner->assembly == scene->program->assembly
+                                           : target.outcome == CALL_NO_BODY || target.outcome == CALL_AMBIGUOUS;
+}
+
+/* A call of one of the node's members on `receiver`, which is an instantiation of it. Interfaces get two draws, since
+ * their calls have more rules. `scope` is as for pick_argument. */
+static struct site pick_call(struct scene *scene, const struct form *receiver, const struct node *scope)
+{
+    const struct node *node = node_of(scene, receiver);
+    const struct member *member = &node->members.items[pick(scene->generator, size_min(node->members.count, 256))];
+    if (member->method->owner->kind != KIND_INTERFACE)
+        member = &node->members.items[pick(scene->generator, size_min(node->members.count, 256))];
+    struct site site = {receiver, pick_wider(scene, seen_in(scene, member->view, receiver)), member->method, NO_FORMS};
+    if (member->method->signature->number != 0) {
+        const struct form *argument = pick_argument(scene, scope, INVARIANT);
+        site.arguments = (struct form_list){arena_copy(scene->arena, &argument, sizeof(struct form *)), 1};
+    }
+    return site;
+}
+
+static bool is_public(const struct declared *method)
+{
+    return (method->flags & ACCESS_MASK) == ACCESS_PUBLIC;
+}
+
+/* A relay is a new method of the receiver or an ancestor that makes a call on `this`, in that type's variables. This
+ * gives the site that calls the relay. */
+static bool pick_relayed_call(struct scene *scene, const struct form *receiver, struct site *outer)
+{
+    const struct node *last = node_of(scene, receiver);
+    size_t choice = pick(scene->generator, last->ancestors.count + 1);
+    const struct form *view = choice == 0 ? receiver : seen_in(scene, last->ancestors.items[choice - 1], receiver);
+    struct node *node = node_of(scene, view);
+    if (node->row == NULL || node->members.count == 0)
+        return false;
+    struct site inner = pick_call(scene, node->self, node);
+    const struct form *argument = inner.arguments.count == 0 ? NULL : seen_in(scene, inner.arguments.items[0], view);
+    struct site closed = {is_static(inner.method) ? view : receiver,
+                          seen_in(scene, inner.view, view),
+                          inner.method,
+                          {&argument, inner.arguments.count}};
+    if ((!is_public(inner.method) && inner.method->owner != node) || (is_static(inner.method) && !is_concrete(node)) ||
+        !can_be_observed(scene, &closed))
+        return false;
+
+    const char *name = arena_format(scene->arena, "Relay%u", scene->generator->helper_count++);
+    struct declared *relay = declare(scene, node, name, one_in(scene->generator, 2) ? PUBLIC_NEW_SLOT : ACCESS_PUBLIC,
+                                     form_method(scene->module, FORM_INT, NO_FORMS));
+    relay->unmarked = true;
+    struct code *code = code_begin(scene->module, relay->row);
+    if (!is_static(inner.method))
+        emit_argument(code, 0);
+    emit_site(scene, code, &inner, (struct stacked){node->self, node->kind == KIND_STRUCT});
+    code_return(code);
+    *outer = (struct site){receiver, view, relay, NO_FORMS};
+    return true;
+}
+
+static const struct form *collection_of(struct scene *scene, const char *name, const struct form *element)
+{
+    struct module *module = scene->module;
+    return form_instance(module, form_core_class(module, "System.Collections.Generic", name), FORMS(element));
+}
+
+/* The runtime itself implements the collection interfaces of a vector, for every type that its elements cast to. */
+static struct site pick_array_call(struct scene *scene, const struct form *element)
+{
+    static const char *const collections[] = {"ICollection`1", "IReadOnlyCollection`1"};
+    const struct form *vector = form_around(scene->module, ELEMENT_VECTOR, element);
+    const struct form *wider = pick_wider(scene, vector)->parts.items[0];
+    const struct form *view = collection_of(scene, PICK(scene->generator, collections), wider);
+    struct node *node = ARENA_NEW(scene->arena, struct node);
+    *node = (struct node){.kind = KIND_INTERFACE, .self = view};
+    struct declared *method = add_core_method(scene, node, "get_Count", form_method(scene->module, FORM_INT, NO_FORMS));
+    method->unmarked = true;
+    return (struct site){vector, view, method, NO_FORMS};
+}
+
+/* A cast to a type that the receiver has or nearly has. */
+static struct site pick_cast(struct scene *scene, const struct form *receiver)
+{
+    static const char *const collections[] = {"IEnumerable`1", "IList`1", "IReadOnlyList`1"};
+    struct generator *generator = scene->generator;
+    const struct node *node = node_of(scene, receiver);
+    size_t choice = pick(generator, node->ancestors.count + 1);
+    const struct form *view = choice == node->ancestors.count
+                                  ? pick_instance(scene, scene->nodes.items[pick(generator, scene->nodes.count)], NULL)
+                                  : seen_in(scene, node->ancestors.items[node->ancestors.count - 1 - choice], receiver);
+    if (pick(generator, 4) != 0)
+        view = pick_variation(scene, view);
+    if (uses(generator, WITH_ARRAY_RECEIVERS, 3)) {
+        receiver = form_around(scene->module, ELEMENT_VECTOR, receiver);
+        view = one_in(generator, 2) ? collection_of(scene, PICK(generator, collections), view)
+                                    : form_around(scene->module, ELEMENT_VECTOR, view);
+    }
+    return (struct site){receiver, view, NULL, NO_FORMS};
+}
+
+static bool pick_site(struct scene *scene, const struct form *receiver, struct site *site)
+{
+    struct generator *generator = scene->generator;
+    if (uses(generator, WITH_CASTS, 6)) {
+        *site = pick_cast(scene, receiver);
+        return loads(scene, site->view);
+    }
+    if (uses(generator, WITH_ARRAY_RECEIVERS, 24)) {
+        *site = pick_array_call(scene, !scene->only_references && one_in(generator, 4) ? FORM_INT : receiver);
+        return true;
+    }
+    if (uses(generator, WITH_RELAYS, 4) && pick_relayed_call(scene, receiver, site))
+        return true;
+    if (node_of(scene, receiver)->members.count == 0)
+        return false;
+    *site = pick_call(scene, receiver, NULL);
+    return is_public(site->method) && can_be_observed(scene, site);
+}
+
+/* Keeps a struct or its box in a local, where the observation can see afterwards whether the call changed it. */
+static struct stacked emit_keep(struct code *code, struct stacked top, uint32_t local)
+{
+    emit_store(code, local);
+    top.is_address = !form_is_reference(top.form);
+    (top.is_address ? emit_address : emit_load)(code, local);
+    return top;
+}
+
+static void emit_count(struct scene *scene, struct code *code, const struct site *site, struct stacked kept,
+                       uint32_t local)
+{
+    emit_load(code, local);
+    if (!kept.is_address)
+        emit_type(code, OP_UNBOX, site->receiver);
+    emit_member(code, OP_LDFLD, node_of(scene, site->receiver)->counter, site->receiver);
+    emit_int(code, PER_MUTATION);
+    emit(code, OP_MUL);
+    emit(code, OP_ADD);
+}
+
+static void observe(struct scene *scene, const struct site *site)
+{
+    struct generator *generator = scene->generator;
+    const struct node *node = node_of(scene, site->receiver);
+    struct code *code = begin_observation(generator, site->method == NULL ? "cast" : "call");
+    bool in_class = uses(generator, WITH_SHARED_CLASSES, 12);
+    bool shared = in_class || uses(generator, WITH_SHARED_METHODS, 3);
+    bool has_receiver = (site->method == NULL || !is_static(site->method)) && !(shared && one_in(generator, 4));
+    bool watched = has_receiver && site->method != NULL && node != NULL && node->counter != NULL;
+
+    struct stacked top = has_receiver ? emit_receiver(scene, code, site) : (struct stacked){0};
+    uint32_t local = watched ? code_local(code, top.form) : 0;
+    if (watched)
+        top = emit_keep(code, top, local);
+    if (shared)
+        emit_shared_site(scene, code, site, top, in_class);
+    else
+        emit_site(scene, code, site, top);
+    if (watched)
+        emit_count(scene, code, site, top, local);
+    code_return(code);
+}
+
+void make_observations(struct scene *scene)
+{
+    struct generator *generator = scene->generator;
+    size_t members = 0;
+    VECTOR_EACH (node, scene->nodes)
+        members += is_concrete(*node) ? (*node)->members.count : 0;
+    /* A larger hierarchy has more to ask. */
+    size_t wanted = SITES_AT_LEAST + pick(generator, size_min(members + 1, SITES_MORE));
+    for (size_t tries = 0; tries < 2 * wanted && generator->observation_count < wanted; tries++) {
+        const struct form *receiver = pick_receiver(scene);
+        struct site site;
+        if (receiver != NULL && pick_site(scene, receiver, &site))
+            observe(scene, &site);
+    }
+}
