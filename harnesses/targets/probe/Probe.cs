@@ -95,7 +95,8 @@ static class Probe
         RuntimeHelpers.PrepareMethod(method.MethodHandle, arguments.ConvertAll(type => type.TypeHandle).ToArray());
     }
 
-    // Null if none of the tries meets the constraints. The first takes each parameter's own constraint.
+    // Null if each try breaks a constraint or makes two interfaces the same. The first takes each
+    // parameter's own constraint.
     static T Instantiate<T>(Type[] parameters, Func<Type[], T> make) where T : class
     {
         foreach (Type plain in new[] { null, typeof(int), typeof(string), typeof(object) })
@@ -105,7 +106,7 @@ static class Probe
             {
                 return make(arguments);
             }
-            catch (ArgumentException)
+            catch (Exception failure) when (failure is ArgumentException or TypeLoadException)
             {
             }
         }
