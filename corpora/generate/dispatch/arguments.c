@@ -3,7 +3,7 @@
 
 enum { NESTING_LIMIT = 2 };
 
-struct node *node_of(const struct scene *scene, const struct form *form)
+struct node *scene_node(const struct scene *scene, const struct form *form)
 {
     if (form->element == ELEMENT_OBJECT)
         return scene->nodes.items[0];
@@ -80,7 +80,7 @@ static const struct form *argument_at(struct scene *scene, struct place place)
     return one_in(generator, 2) ? FORM_OBJECT : FORM_STRING;
 }
 
-const struct form *pick_argument(struct scene *scene, const struct node *scope, uint32_t position)
+const struct form *pick_type_argument(struct scene *scene, const struct node *scope, uint32_t position)
 {
     return argument_at(scene, (struct place){scope, position, 0});
 }
@@ -93,7 +93,7 @@ const struct form *pick_instance(struct scene *scene, const struct node *node, c
 static const struct form *pick_relative(struct scene *scene, const struct form *form)
 {
     struct generator *generator = scene->generator;
-    const struct node *node = node_of(scene, form);
+    const struct node *node = scene_node(scene, form);
     if (form->element == ELEMENT_I4 && one_in(generator, 2))
         return form_builtin(ELEMENT_U4); /* I.8.7: their arrays are compatible */
     if (form->parts.count != 0 && one_in(generator, 2))
@@ -101,7 +101,7 @@ static const struct form *pick_relative(struct scene *scene, const struct form *
     if (node != NULL && node->ancestors.count != 0 && one_in(generator, 2))
         return seen_in(scene, node->ancestors.items[pick(generator, node->ancestors.count)], form);
     if (one_in(generator, 3))
-        return pick_argument(scene, NULL, INVARIANT);
+        return pick_type_argument(scene, NULL, INVARIANT);
     return form->element == ELEMENT_OBJECT ? FORM_STRING : FORM_OBJECT;
 }
 
@@ -128,29 +128,29 @@ static const struct type *loaded_definition(const struct scene *scene, struct to
                      arena_string(scene->arena, row_bytes(reference, TYPE_REF_NAME)));
 }
 
-const struct type *loaded_type(const struct scene *scene, const struct form *form)
+const struct type *scene_type(const struct scene *scene, const struct form *form)
 {
     struct loader_thread *thread = &scene->program->thread;
     if (form->element == ELEMENT_VECTOR)
-        return type_compose(thread, KIND_VECTOR, loaded_type(scene, form->parts.items[0]), 0);
+        return type_compose(thread, KIND_VECTOR, scene_type(scene, form->parts.items[0]), 0);
     if (token_is_nil(form->token))
         return type_builtin(thread, form->element);
     const struct type *definition = loaded_definition(scene, form->token), *arguments[ARITY_LIMIT];
     if (form->parts.count == 0 || definition->failure != NULL)
         return definition;
     for (uint32_t index = 0; index < form->parts.count; index++)
-        arguments[index] = loaded_type(scene, form->parts.items[index]);
+        arguments[index] = scene_type(scene, form->parts.items[index]);
     return type_instantiate(thread, definition, (struct type_list){arguments, form->parts.count});
 }
 
-bool loads(const struct scene *scene, const struct form *form)
+bool scene_loads(const struct scene *scene, const struct form *form)
 {
-    return type_load(&scene->program->thread, loaded_type(scene, form)) == NULL;
+    return type_load(&scene->program->thread, scene_type(scene, form)) == NULL;
 }
 
-bool casts_to(const struct scene *scene, const struct form *from, const struct form *to)
+bool scene_casts(const struct scene *scene, const struct form *from, const struct form *to)
 {
     struct loader_thread *thread = &scene->program->thread;
-    const struct type *target = loaded_type(scene, to);
-    return type_casts_to(thread, loaded_type(scene, from), target) && type_load(thread, target) == NULL;
+    const struct type *target = scene_type(scene, to);
+    return type_casts_to(thread, scene_type(scene, from), target) && type_load(thread, target) == NULL;
 }

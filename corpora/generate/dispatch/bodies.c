@@ -15,9 +15,9 @@ static void emit_type_of(struct code *code, const struct form *type)
 /* Adds `weight` if the variable is string, or at times another type that arguments are made of. */
 static void tell_variable(struct scene *scene, struct code *code, const struct form *variable, int32_t weight)
 {
-    const struct form *probe = one_in(scene->generator, 3) ? pick_argument(scene, NULL, INVARIANT) : FORM_STRING;
+    const struct form *probe = one_in(scene->generator, 3) ? pick_type_argument(scene, NULL, INVARIANT) : FORM_STRING;
     emit_type_of(code, variable);
-    emit_type_of(code, loads(scene, probe) ? probe : FORM_OBJECT);
+    emit_type_of(code, scene_loads(scene, probe) ? probe : FORM_OBJECT);
     emit(code, OP_CEQ);
     emit_int(code, weight);
     emit(code, OP_MUL);
@@ -72,7 +72,7 @@ static void write_body(struct scene *scene, const struct declared *method)
     code_return(code);
 }
 
-void write_bodies(struct scene *scene)
+void write_marked_bodies(struct scene *scene)
 {
     VECTOR_EACH (node, scene->nodes)
         VECTOR_EACH (method, (*node)->methods)

@@ -16,9 +16,9 @@ static void build(struct generator *generator)
     scene.padding = uses(generator, WITH_MANY_PARAMETERS, 4) ? PICK(generator, paddings) : 0;
     if (uses(generator, WITH_OTHER_RESULTS, 2))
         scene.last_marker = define_field(scene.module, generator->program, "last", PUBLIC_STATIC, FORM_INT);
-    make_hierarchy(&scene);
-    write_bodies(&scene);
-    make_observations(&scene);
+    make_nodes(&scene);
+    write_marked_bodies(&scene);
+    observe_sites(&scene);
     if (scene.initializer != NULL)
         code_return(scene.initializer);
 }

@@ -5,8 +5,8 @@
 /* A type overrides no more than it must once it has this many methods. */
 enum { METHOD_LIMIT = 3, PARAMETER_LIMIT = 8 };
 
-struct declared *declare(struct scene *scene, struct node *node, const char *name, uint32_t flags,
-                         const struct form *signature)
+struct declared *node_declare(struct scene *scene, struct node *node, const char *name, uint32_t flags,
+                              const struct form *signature)
 {
     struct row *row = define_method(scene->module, node->row, name, flags, signature);
     if (signature->number != 0)
@@ -82,7 +82,7 @@ static const struct declared *declare_virtual(struct scene *scene, struct node *
         flags |= METHOD_ABSTRACT;
     else if (uses(generator, WITH_SEALING, 3))
         flags |= METHOD_FINAL;
-    return declare(scene, node, name, flags, signature);
+    return node_declare(scene, node, name, flags, signature);
 }
 
 static const char *fresh_name(const struct scene *scene)
@@ -119,7 +119,8 @@ static void override_explicitly(struct scene *scene, struct node *node, const st
     if (node->kind != KIND_INTERFACE && !is_static(member->method) && uses(scene->generator, WITH_JOINED_SLOTS, 1))
         body = pick_joined_body(scene, node, signature);
     if (body == NULL || !(body->flags & METHOD_VIRTUAL))
-        body = declare(scene, node, fresh_name(scene), pick_explicit_flags(scene, node, member->method), signature);
+        body =
+            node_declare(scene, node, fresh_name(scene), pick_explicit_flags(scene, node, member->method), signature);
     struct row *row = define_override(scene->module, body->row, declared_token(scene, member->method, member->view));
     if (uses(scene->generator, WITH_ROW_ORDER, 2))
         row->order = 0;
@@ -164,7 +165,7 @@ static void override_in_class(struct scene *scene, struct node *node, struct mem
         override_explicitly(scene, node, member, signature);
         member->has_body = true;
     } else if (!needed && find_own(node, method->name, signature) == NULL && uses(generator, WITH_HIDING, 10)) {
-        declare(scene, node, method->name, ACCESS_PUBLIC, signature);
+        node_declare(scene, node, method->name, ACCESS_PUBLIC, signature);
     } else {
         uint32_t flags = declare_virtual(scene, node, method->name, signature, needed)->flags;
         bool serves = of_class ? !(flags & METHOD_NEW_SLOT) : (flags & ACCESS_MASK) == ACCESS_PUBLIC;
@@ -186,7 +187,7 @@ static void override_in_interface(struct scene *scene, struct node *node, struct
     const struct declared *method = member->method;
     const struct form *signature = seen_in(scene, method->signature, member->view);
     if (find_own(node, method->name, signature) == NULL && uses(scene->generator, WITH_HIDING, 6)) {
-        declare(scene, node, method->name, pick_interface_flags(scene, is_static(method)), signature);
+        node_declare(scene, node, method->name, pick_interface_flags(scene, is_static(method)), signature);
     } else {
         scene->generator->used |= (uint64_t)1 << WITH_DEFAULT_METHODS;
         override_explicitly(scene, node, member, signature);
@@ -205,7 +206,7 @@ static bool is_needed(const struct scene *scene, const struct node *node, const 
     const struct declared *inherited =
         find_inherited(scene, node, method->name, seen_in(scene, method->signature, member->view));
     return inherited == NULL || (inherited->flags & ACCESS_MASK) != ACCESS_PUBLIC ||
-           node_of(scene, node->base)->flags & TYPE_ABSTRACT;
+           scene_node(scene, node->base)->flags & TYPE_ABSTRACT;
 }
 
 static void override_some(struct scene *scene, struct node *node)
@@ -231,8 +232,9 @@ static const struct form *pick_result(struct scene *scene, const struct node *no
 {
     if (scene->last_marker == NULL)
         return FORM_INT;
-    return node->kind == KIND_CLASS && !one_in(scene->generator, 3) ? FORM_OBJECT
-                                                                    : pick_argument(scene, node, GENERIC_COVARIANT);
+    return node->kind == KIND_CLASS && !one_in(scene->generator, 3)
+               ? FORM_OBJECT
+               : pick_type_argument(scene, node, GENERIC_COVARIANT);
 }
 
 /* Overloads over a variable and over a type come to coincide in the instantiation over that type. */
@@ -244,7 +246,7 @@ static const struct form *pick_signature(struct scene *scene, const struct node 
     if (!one_in(generator, 4) && uses(generator, WITH_OVERLOADS, 1))
         parameters[count++] = generic_count != 0 && one_in(generator, 2)
                                   ? form_method_variable(scene->module, 0)
-                                  : pick_argument(scene, node, GENERIC_CONTRAVARIANT);
+                                  : pick_type_argument(scene, node, GENERIC_CONTRAVARIANT);
     for (uint32_t index = 0; index < scene->padding; index++)
         parameters[count++] = FORM_INT;
     return form_function(scene->module, is_static_method ? CONVENTION_DEFAULT : CONVENTION_HAS_THIS, generic_count,
@@ -259,7 +261,7 @@ static void declare_root(struct scene *scene, struct node *node)
     if (node->kind != KIND_INTERFACE)
         declare_virtual(scene, node, name, signature, false);
     else if (find_own(node, name, signature) == NULL)
-        declare(scene, node, name, pick_interface_flags(scene, is_static_method), signature);
+        node_declare(scene, node, name, pick_interface_flags(scene, is_static_method), signature);
 }
 
 static uint32_t pick_root_count(struct scene *scene, const struct node *node)
@@ -272,7 +274,7 @@ static uint32_t pick_root_count(struct scene *scene, const struct node *node)
     return node->kind == KIND_CLASS && uses(generator, WITH_CLASS_SLOTS, 2) ? 1 + one_in(generator, 3) : 0;
 }
 
-void make_methods(struct scene *scene, struct node *node)
+void make_node_methods(struct scene *scene, struct node *node)
 {
     uint32_t roots = pick_root_count(scene, node);
     override_some(scene, node);

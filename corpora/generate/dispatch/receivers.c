@@ -10,7 +10,7 @@ const struct form *pick_receiver(struct scene *scene)
         if (!is_concrete(node) || (skipped != 0 && skipped--))
             continue;
         const struct form *receiver = pick_instance(scene, node, NULL);
-        if (loads(scene, receiver))
+        if (scene_loads(scene, receiver))
             return receiver;
     }
     return NULL;
@@ -20,18 +20,18 @@ static void need_constructor(struct scene *scene, struct node *node)
 {
     if (node->row == NULL || node->constructor != NULL)
         return;
-    need_constructor(scene, node_of(scene, node->base));
+    need_constructor(scene, scene_node(scene, node->base));
     node->constructor = define_default_constructor(scene->module, node->row);
 }
 
-struct stacked emit_new(struct scene *scene, struct code *code, const struct form *type)
+struct stacked emit_fresh_receiver(struct scene *scene, struct code *code, const struct form *type)
 {
     if (type->element == ELEMENT_VECTOR) {
         emit_int(code, 2);
         emit_type(code, OP_NEWARR, type->parts.items[0]);
     } else if (form_is_reference(type)) {
-        need_constructor(scene, node_of(scene, type));
-        emit_member(code, OP_NEWOBJ, node_of(scene, type)->constructor, type);
+        need_constructor(scene, scene_node(scene, type));
+        emit_member(code, OP_NEWOBJ, scene_node(scene, type)->constructor, type);
     } else {
         emit_default(code, type);
     }
@@ -64,7 +64,7 @@ struct route {
 
 static void in_sight(struct route route)
 {
-    struct stacked top = emit_new(route.scene, route.code, route.receiver);
+    struct stacked top = emit_fresh_receiver(route.scene, route.code, route.receiver);
     if (form_is_reference(route.held))
         emit_as_object(route.code, top);
 }
@@ -154,14 +154,14 @@ static void through_cast(struct route route)
 
 static const struct form *pick_held(struct scene *scene, const struct site *site)
 {
-    const struct node *node = node_of(scene, site->receiver);
+    const struct node *node = scene_node(scene, site->receiver);
     uint32_t choice = pick(scene->generator, 5);
     if (choice < 2 || !form_is_reference(site->view))
         return site->receiver;
     if (choice == 4 && node != NULL) {
         const struct form *between =
             seen_in(scene, node->ancestors.items[pick(scene->generator, node->ancestors.count)], site->receiver);
-        if (site->method == NULL || casts_to(scene, between, site->view))
+        if (site->method == NULL || scene_casts(scene, between, site->view))
             return between;
     }
     return site->method == NULL ? FORM_OBJECT : site->view;

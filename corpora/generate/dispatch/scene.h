@@ -134,23 +134,23 @@ static inline bool is_concrete(const struct node *node)
 /* arguments.c */
 
 /* NULL for a form that is none of the nodes. */
-struct node *node_of(const struct scene *scene, const struct form *form);
+struct node *scene_node(const struct scene *scene, const struct form *form);
 
 /* A form in the variables of a node, as it is in `instance` of that node. */
 const struct form *seen_in(const struct scene *scene, const struct form *form, const struct form *instance);
 
 /* `scope` has the variables that may be named, or is NULL. `position` is the variance of where the result will stand.
  */
-const struct form *pick_argument(struct scene *scene, const struct node *scope, uint32_t position);
+const struct form *pick_type_argument(struct scene *scene, const struct node *scope, uint32_t position);
 const struct form *pick_instance(struct scene *scene, const struct node *node, const struct node *scope);
 
 /* A closed type like `form`, with another argument or element. It may or may not be related. */
 const struct form *pick_variation(struct scene *scene, const struct form *form);
 
 /* The loader's view of closed forms. */
-const struct type *loaded_type(const struct scene *scene, const struct form *form);
-bool loads(const struct scene *scene, const struct form *form);
-bool casts_to(const struct scene *scene, const struct form *from, const struct form *to);
+const struct type *scene_type(const struct scene *scene, const struct form *form);
+bool scene_loads(const struct scene *scene, const struct form *form);
+bool scene_casts(const struct scene *scene, const struct form *from, const struct form *to);
 
 /* types.c */
 
@@ -160,22 +160,22 @@ struct declared *add_core_method(struct scene *scene, struct node *node, const c
                                  const struct form *signature);
 
 /* Makes the nodes, without bodies, and opens `program`. All of them load, unless the request allows otherwise. */
-void make_hierarchy(struct scene *scene);
+void make_nodes(struct scene *scene);
 
 /* methods.c */
 
 /* Declares a method, with its generic parameter if it has one. */
-struct declared *declare(struct scene *scene, struct node *node, const char *name, uint32_t flags,
-                         const struct form *signature);
+struct declared *node_declare(struct scene *scene, struct node *node, const char *name, uint32_t flags,
+                              const struct form *signature);
 
 /* Gives a node, whose ancestors are known, its overrides and its own methods. */
-void make_methods(struct scene *scene, struct node *node);
+void make_node_methods(struct scene *scene, struct node *node);
 
 struct token declared_token(const struct scene *scene, const struct declared *method, const struct form *view);
 
 /* bodies.c */
 
-void write_bodies(struct scene *scene);
+void write_marked_bodies(struct scene *scene);
 
 /* receivers.c */
 
@@ -183,7 +183,7 @@ void write_bodies(struct scene *scene);
 const struct form *pick_receiver(struct scene *scene);
 
 /* Pushes a new value of a node or a vector. */
-struct stacked emit_new(struct scene *scene, struct code *code, const struct form *type);
+struct stacked emit_fresh_receiver(struct scene *scene, struct code *code, const struct form *type);
 
 /* Pushes the receiver of a closed site by some route, as its own type or a wider one that still has the method. */
 struct stacked emit_receiver(struct scene *scene, struct code *code, const struct site *site);
@@ -206,4 +206,4 @@ void emit_shared_site(struct scene *scene, struct code *code, const struct site 
 
 /* sites.c */
 
-void make_observations(struct scene *scene);
+void observe_sites(struct scene *scene);

@@ -52,7 +52,7 @@ static bool is_always(const struct scene *scene, const struct form *from, const 
 {
     if (form_equal(from, to) || (!form_is_open(from) && !form_is_open(to)))
         return true;
-    const struct node *node = node_of(scene, from);
+    const struct node *node = scene_node(scene, from);
     if (node != NULL)
         VECTOR_EACH (ancestor, node->ancestors)
             if (form_equal(seen_in(scene, *ancestor, from), to))
@@ -154,7 +154,7 @@ void emit_shared_site(struct scene *scene, struct code *code, const struct site 
     if (top.form != NULL)
         emit_argument(shared, 0);
     else if (!is_call || !is_static(site->method))
-        emit_new(scene, shared, held);
+        emit_fresh_receiver(scene, shared, held);
     top.form = held;
     if (is_call && !whole && !is_always(scene, held, inner.view)) {
         emit_as_object(shared, top);

@@ -7,13 +7,13 @@ enum { SITES_AT_LEAST = 4, SITES_MORE = 9, WIDENING_TRIES = 3 };
 /* A type that `view` casts to by variance, or `view`. */
 static const struct form *pick_wider(struct scene *scene, const struct form *view)
 {
-    const struct node *node = node_of(scene, view);
+    const struct node *node = scene_node(scene, view);
     bool varies = node == NULL || (node->variances[0] | node->variances[1]) != INVARIANT;
     if (!varies || form_is_open(view) || pick(scene->generator, 3) == 0)
         return view;
     for (unsigned tries = 0; tries < WIDENING_TRIES; tries++) {
         const struct form *wider = pick_variation(scene, view);
-        if (casts_to(scene, view, wider))
+        if (scene_casts(scene, view, wider))
             return wider;
     }
     return view;
@@ -23,7 +23,7 @@ static const struct form *pick_wider(struct scene *scene, const struct form *vie
 static const struct method *loaded_method(const struct scene *scene, const struct site *site)
 {
     struct loader_thread *thread = &scene->program->thread;
-    const struct type *owner = loaded_type(scene, site->view);
+    const struct type *owner = scene_type(scene, site->view);
     struct method_list methods = type_methods(thread, owner);
     for (uint32_t index = 0; index < methods.count; index++) {
         const struct method *method = methods.items[index];
@@ -38,31 +38,31 @@ static const struct method *loaded_method(const struct scene *scene, const struc
 static bool can_be_observed(const struct scene *scene, const struct site *site)
 {
     const struct method *method = loaded_method(scene, site);
-    if (method == NULL || (site->arguments.count != 0 && !loads(scene, site->arguments.items[0])))
+    if (method == NULL || (site->arguments.count != 0 && !scene_loads(scene, site->arguments.items[0])))
         return false;
     struct loader_thread *thread = &scene->program->thread;
     if (site->arguments.count != 0) {
-        const struct type *argument = loaded_type(scene, site->arguments.items[0]);
+        const struct type *argument = scene_type(scene, site->arguments.items[0]);
         method = method_instantiate(thread, method, (struct type_list){&argument, 1});
     }
     if (type_load(thread, method_signature(thread, method)) != NULL)
         return false;
-    struct call_target target = dispatch_call(thread, loaded_type(scene, site->receiver), method);
+    struct call_target target = dispatch_call(thread, scene_type(scene, site->receiver), method);
     return target.outcome == CALL_RESOLVED ? target.method->owner->assembly == scene->program->assembly
                                            : target.outcome == CALL_NO_BODY || target.outcome == CALL_AMBIGUOUS;
 }
 
 /* A call of one of the node's members on `receiver`, which is an instantiation of it. Interfaces get two draws, since
- * their calls have more rules. `scope` is as for pick_argument. */
+ * their calls have more rules. `scope` is as for pick_type_argument. */
 static struct site pick_call(struct scene *scene, const struct form *receiver, const struct node *scope)
 {
-    const struct node *node = node_of(scene, receiver);
+    const struct node *node = scene_node(scene, receiver);
     const struct member *member = &node->members.items[pick(scene->generator, size_min(node->members.count, 256))];
     if (member->method->owner->kind != KIND_INTERFACE)
         member = &node->members.items[pick(scene->generator, size_min(node->members.count, 256))];
     struct site site = {receiver, pick_wider(scene, seen_in(scene, member->view, receiver)), member->method, NO_FORMS};
     if (member->method->signature->number != 0) {
-        const struct form *argument = pick_argument(scene, scope, INVARIANT);
+        const struct form *argument = pick_type_argument(scene, scope, INVARIANT);
         site.arguments = (struct form_list){arena_copy(scene->arena, &argument, sizeof(struct form *)), 1};
     }
     return site;
@@ -77,10 +77,10 @@ static bool is_public(const struct declared *method)
  * gives the site that calls the relay. */
 static bool pick_relayed_call(struct scene *scene, const struct form *receiver, struct site *outer)
 {
-    const struct node *last = node_of(scene, receiver);
+    const struct node *last = scene_node(scene, receiver);
     size_t choice = pick(scene->generator, last->ancestors.count + 1);
     const struct form *view = choice == 0 ? receiver : seen_in(scene, last->ancestors.items[choice - 1], receiver);
-    struct node *node = node_of(scene, view);
+    struct node *node = scene_node(scene, view);
     if (node->row == NULL || node->members.count == 0)
         return false;
     struct site inner = pick_call(scene, node->self, node);
@@ -94,8 +94,9 @@ static bool pick_relayed_call(struct scene *scene, const struct form *receiver, 
         return false;
 
     const char *name = arena_format(scene->arena, "Relay%u", scene->generator->helper_count++);
-    struct declared *relay = declare(scene, node, name, one_in(scene->generator, 2) ? PUBLIC_NEW_SLOT : ACCESS_PUBLIC,
-                                     form_method(scene->module, FORM_INT, NO_FORMS));
+    struct declared *relay =
+        node_declare(scene, node, name, one_in(scene->generator, 2) ? PUBLIC_NEW_SLOT : ACCESS_PUBLIC,
+                     form_method(scene->module, FORM_INT, NO_FORMS));
     relay->unmarked = true;
     struct code *code = code_begin(scene->module, relay->row);
     if (!is_static(inner.method))
@@ -131,7 +132,7 @@ static struct site pick_cast(struct scene *scene, const struct form *receiver)
 {
     static const char *const collections[] = {"IEnumerable`1", "IList`1", "IReadOnlyList`1"};
     struct generator *generator = scene->generator;
-    const struct node *node = node_of(scene, receiver);
+    const struct node *node = scene_node(scene, receiver);
     size_t choice = pick(generator, node->ancestors.count + 1);
     const struct form *view = choice == node->ancestors.count
                                   ? pick_instance(scene, scene->nodes.items[pick(generator, scene->nodes.count)], NULL)
@@ -151,7 +152,7 @@ static bool pick_site(struct scene *scene, const struct form *receiver, struct s
     struct generator *generator = scene->generator;
     if (uses(generator, WITH_CASTS, 6)) {
         *site = pick_cast(scene, receiver);
-        return loads(scene, site->view);
+        return scene_loads(scene, site->view);
     }
     if (uses(generator, WITH_ARRAY_RECEIVERS, 24)) {
         *site = pick_array_call(scene, !scene->only_references && one_in(generator, 4) ? FORM_INT : receiver);
@@ -159,7 +160,7 @@ static bool pick_site(struct scene *scene, const struct form *receiver, struct s
     }
     if (uses(generator, WITH_RELAYS, 4) && pick_relayed_call(scene, receiver, site))
         return true;
-    if (node_of(scene, receiver)->members.count == 0)
+    if (scene_node(scene, receiver)->members.count == 0)
         return false;
     *site = pick_call(scene, receiver, NULL);
     return is_public(site->method) && can_be_observed(scene, site);
@@ -180,16 +181,29 @@ static void emit_count(struct scene *scene, struct code *code, const struct site
     emit_load(code, local);
     if (!kept.is_address)
         emit_type(code, OP_UNBOX, site->receiver);
-    emit_member(code, OP_LDFLD, node_of(scene, site->receiver)->counter, site->receiver);
+    emit_member(code, OP_LDFLD, scene_node(scene, site->receiver)->counter, site->receiver);
     emit_int(code, PER_MUTATION);
     emit(code, OP_MUL);
     emit(code, OP_ADD);
 }
 
+static void drop_if_repeated(struct generator *generator, struct row *observation)
+{
+    MODULE_EACH (earlier, generator->module, TABLE_METHOD_DEF) {
+        if (earlier != observation && earlier->body != NULL &&
+            bytes_equal(earlier->body->code, observation->body->code) &&
+            token_equal(earlier->body->locals, observation->body->locals)) {
+            observation->removed = true;
+            generator->observation_count--;
+            return;
+        }
+    }
+}
+
 static void observe(struct scene *scene, const struct site *site)
 {
     struct generator *generator = scene->generator;
-    const struct node *node = node_of(scene, site->receiver);
+    const struct node *node = scene_node(scene, site->receiver);
     struct code *code = begin_observation(generator, site->method == NULL ? "cast" : "call");
     bool in_class = uses(generator, WITH_SHARED_CLASSES, 12);
     bool shared = in_class || uses(generator, WITH_SHARED_METHODS, 3);
@@ -206,10 +220,10 @@ static void observe(struct scene *scene, const struct site *site)
         emit_site(scene, code, site, top);
     if (watched)
         emit_count(scene, code, site, top, local);
-    code_return(code);
+    drop_if_repeated(generator, code_return(code));
 }
 
-void make_observations(struct scene *scene)
+void observe_sites(struct scene *scene)
 {
     struct generator *generator = scene->generator;
     size_t members = 0;

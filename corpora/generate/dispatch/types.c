@@ -67,7 +67,7 @@ static void add_member(struct scene *scene, struct node *node, struct member mem
 
 static void inherit(struct scene *scene, struct node *node, const struct form *parent)
 {
-    const struct node *source = node_of(scene, parent);
+    const struct node *source = scene_node(scene, parent);
     add_ancestor(scene, node, parent);
     VECTOR_EACH (ancestor, source->ancestors)
         add_ancestor(scene, node, seen_in(scene, *ancestor, parent));
@@ -90,17 +90,27 @@ static void list_interface(struct scene *scene, struct node *node, const struct 
 static void implement(struct scene *scene, struct node *node, const struct form *interface)
 {
     bool with_parents =
-        node_of(scene, interface)->ancestors.count != 0 && uses(scene->generator, WITH_LISTED_PARENTS, 2);
+        scene_node(scene, interface)->ancestors.count != 0 && uses(scene->generator, WITH_LISTED_PARENTS, 2);
     if (!with_parents || !one_in(scene->generator, 3))
         list_interface(scene, node, interface);
     if (!with_parents)
         return;
-    VECTOR_EACH (parent, node_of(scene, interface)->ancestors)
+    VECTOR_EACH (parent, scene_node(scene, interface)->ancestors)
         list_interface(scene, node, seen_in(scene, *parent, interface));
     list_interface(scene, node, interface);
 }
 
-/* An earlier node that can be a parent, most often the latest. NULL if there is none. */
+static bool has_descendant(const struct scene *scene, const struct node *node)
+{
+    VECTOR_EACH (other, scene->nodes)
+        VECTOR_EACH (ancestor, (*other)->ancestors)
+            if (token_equal((*ancestor)->token, node->self->token))
+                return true;
+    return false;
+}
+
+/* An earlier node that can be a parent: most often the latest, or one that nothing inherits from yet, which would be of
+ * no use otherwise. NULL if there is none. */
 static const struct node *pick_parent(struct scene *scene, enum type_kind kind)
 {
     const struct node *found[NODE_LIMIT];
@@ -108,7 +118,14 @@ static const struct node *pick_parent(struct scene *scene, enum type_kind kind)
     for (size_t index = scene->nodes.count - 1; index-- > 1;)
         if (scene->nodes.items[index]->kind == kind && !(scene->nodes.items[index]->flags & TYPE_SEALED))
             found[count++] = scene->nodes.items[index];
-    return count == 0 ? NULL : found[pick(scene->generator, count + 1) % count];
+    if (count == 0)
+        return NULL;
+    size_t choice = pick(scene->generator, count + 1) % count;
+    if (!one_in(scene->generator, 4))
+        for (size_t index = 0; index < count; index++)
+            if (!has_descendant(scene, found[index]))
+                return found[index];
+    return found[choice];
 }
 
 static void implement_some(struct scene *scene, struct node *node, uint32_t count)
@@ -160,7 +177,7 @@ static void make_interface(struct scene *scene)
     struct node *node = start_node(scene, KIND_INTERFACE, 0);
     if (scene->nodes.count > 2 && uses(scene->generator, WITH_INTERFACE_INHERITANCE, 1))
         implement_some(scene, node, 1 + one_in(scene->generator, 3));
-    make_methods(scene, node);
+    make_node_methods(scene, node);
 }
 
 static void make_struct(struct scene *scene)
@@ -171,7 +188,7 @@ static void make_struct(struct scene *scene)
     if (uses(scene->generator, WITH_MUTATION, 1))
         node->counter = define_field(scene->module, node->row, "count", ACCESS_PUBLIC, FORM_INT);
     implement_some(scene, node, 1 + pick(scene->generator, 3));
-    make_methods(scene, node);
+    make_node_methods(scene, node);
 }
 
 static void make_class(struct scene *scene, bool is_last)
@@ -187,11 +204,11 @@ static void make_class(struct scene *scene, bool is_last)
     inherit(scene, node, node->base);
 
     const struct form *again = node->ancestors.items[pick(generator, node->ancestors.count)];
-    if (node_of(scene, again)->kind == KIND_INTERFACE && uses(generator, WITH_REIMPLEMENTATION, 1))
+    if (scene_node(scene, again)->kind == KIND_INTERFACE && uses(generator, WITH_REIMPLEMENTATION, 1))
         implement(scene, node, again);
     static const uint32_t of_root[] = {1, 1, 1, 2, 2, 0}, of_derived[] = {0, 0, 1, 1, 2};
     implement_some(scene, node, base == NULL ? PICK(generator, of_root) : PICK(generator, of_derived));
-    make_methods(scene, node);
+    make_node_methods(scene, node);
 }
 
 /* Rows are only appended, so the module is taken back to a point by its tables' lengths. */
@@ -233,7 +250,7 @@ static size_t load_nodes(struct scene *scene, size_t first)
     return first;
 }
 
-void make_hierarchy(struct scene *scene)
+void make_nodes(struct scene *scene)
 {
     static const uint32_t interface_counts[] = {1, 1, 1, 2, 2, 2, 3, 3, 0}, class_counts[] = {1, 2, 2, 3, 3, 3, 4};
     struct generator *generator = scene->generator;
