@@ -124,7 +124,7 @@ static void merged(struct route route)
     struct code *code = route.code;
     struct route other = route;
     other.receiver = pick_receiver(route.scene);
-    if (other.receiver == NULL || !casts_to(route.scene, other.receiver, route.held))
+    if (other.receiver == NULL || !scene_casts(route.scene, other.receiver, route.held))
         other.receiver = route.receiver;
     uint32_t local = code_local(code, route.held);
     struct label taken = code_label(code), joined = code_label(code);
