@@ -1,4 +1,6 @@
-/* Which types a definition may name as its base, interfaces, constraints and value-type fields (I.8.5.3). */
+/* Which types and members a definition may name (I.8.5.3). */
+#include "lib/typesystem/access.h"
+
 #include "lib/base/cursor.h"
 #include "lib/typesystem/rules.h"
 
@@ -127,4 +129,39 @@ const struct load_failure *check_access(struct loader_thread *thread, const stru
             return failure;
     }
     return NULL;
+}
+
+bool type_is_accessible(struct loader_thread *thread, const struct type *user, const struct type *used)
+{
+    return check_access(thread, user, used) == NULL;
+}
+
+static bool is_member_visible(struct loader_thread *thread, const struct type *user, const struct type *owner,
+                              uint32_t access)
+{
+    switch (access) {
+    case ACCESS_COMPILER_CONTROLLED:
+        return user->assembly == owner->assembly;
+    case ACCESS_PRIVATE:
+        return type_is_within(user, owner);
+    case ACCESS_FAMILY_AND_ASSEMBLY:
+        return assembly_sees_internals(thread, user->assembly, owner->assembly) && is_family(thread, user, owner);
+    case ACCESS_ASSEMBLY:
+        return assembly_sees_internals(thread, user->assembly, owner->assembly);
+    case ACCESS_FAMILY:
+        return is_family(thread, user, owner);
+    case ACCESS_FAMILY_OR_ASSEMBLY:
+        return assembly_sees_internals(thread, user->assembly, owner->assembly) || is_family(thread, user, owner);
+    default:
+        return access == ACCESS_PUBLIC;
+    }
+}
+
+bool member_is_accessible(struct loader_thread *thread, const struct type *user, const struct type *owner,
+                          uint32_t flags)
+{
+    owner = owner->definition;
+    return owner == NULL ||
+           (is_accessible(thread, user, owner) && (is_member_visible(thread, user, owner, flags & ACCESS_MASK) ||
+                                                   ignores_access_checks(thread, user->assembly, owner->assembly)));
 }

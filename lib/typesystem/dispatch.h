@@ -39,3 +39,13 @@ struct call_target {
  * A method that is not virtual is its own target. */
 struct call_target dispatch_call(struct loader_thread *thread, const struct type *receiver,
                                  const struct method *method);
+
+/* A call in a few bits that hold no name, so that calls of one kind look alike in every program. */
+struct call_route {
+    uint32_t choice; /* how the target came to be the one */
+    uint32_t rivals; /* how many others there were, of each kind */
+};
+
+/* `target` is what dispatch_call gave, or NULL. */
+struct call_route dispatch_route(struct loader_thread *thread, const struct type *receiver, const struct method *method,
+                                 const struct method *target);

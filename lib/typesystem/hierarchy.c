@@ -206,3 +206,9 @@ const struct type *type_ancestor(struct loader_thread *thread, const struct type
         type = spend(thread, 1) ? type_base(thread, type) : NULL;
     return type;
 }
+
+bool type_is_delegate(struct loader_thread *thread, const struct type *type)
+{
+    const struct type *base = type_base(thread, type);
+    return base != NULL && type_role(base) == ROLE_MULTICAST_DELEGATE;
+}

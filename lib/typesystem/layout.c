@@ -193,6 +193,7 @@ static const struct load_failure *build(struct loader_thread *thread, const stru
     if (repeat > 1 && (type->flags & TYPE_LAYOUT_MASK) == TYPE_AUTO_LAYOUT &&
         record->layout.alignment == builder.size && builder.size < POINTER_SIZE)
         record->layout.alignment = (uint32_t)size_min(record->layout.size, POINTER_SIZE);
+    record->layout.repeat = repeat;
     record->layout.fields = builder.fields;
     record->layout.field_count = builder.count;
     if (type_role(type) >= ROLE_INT128 && (record->layout.size & (record->layout.size - 1)) == 0 &&

@@ -30,6 +30,8 @@ struct layout {
     uint32_t field_count;
     struct pointer_runs references; /* all object references, those of bases and of nested values too */
     struct pointer_runs byrefs;     /* the same for managed pointers */
+    uint32_t repeat;                /* the length of an inline array; otherwise 1 */
+    uint32_t stated_size;           /* by a ClassLayout row, where that counts */
     bool sequential;                /* the fields are in row order */
 };
 

@@ -93,6 +93,7 @@ static void finish(struct layout_builder *builder, uint32_t packing, uint32_t st
     alignment = size_max(size_min(alignment, packing), 1);
     builder->size = stated_size != 0 ? size_max(builder->size, (uint64_t)stated_size + base_size(builder))
                                      : align_up(builder->size, alignment);
+    builder->record->layout.stated_size = stated_size;
     builder->record->zero_sized = builder->size == 0;
     builder->size = size_max(builder->size, 1);
     builder->record->layout.alignment = (uint32_t)alignment;

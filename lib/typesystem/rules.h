@@ -53,9 +53,3 @@ bool implements_statics(struct loader_thread *thread, const struct type *type, c
 /* method_impl.c */
 
 const struct load_failure *check_covariant_returns(struct loader_thread *thread, const struct type *type);
-
-static inline bool type_is_delegate(struct loader_thread *thread, const struct type *type)
-{
-    const struct type *base = type_base(thread, type);
-    return base != NULL && type_role(base) == ROLE_MULTICAST_DELEGATE;
-}

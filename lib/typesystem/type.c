@@ -154,6 +154,11 @@ bool type_is_byref_like(const struct type *type)
     return type_record(type)->byref_like;
 }
 
+bool type_is_nullable(const struct type *type)
+{
+    return type_role(type) == ROLE_NULLABLE && type->arguments.count == 1;
+}
+
 uint64_t type_hash(const struct type *type)
 {
     return type_record(type)->identity.hash;

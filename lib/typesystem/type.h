@@ -105,6 +105,11 @@ bool type_casts_to(struct loader_thread *thread, const struct type *from, const 
 /* Whether it is a value type with IsByRefLikeAttribute, or typedref. */
 bool type_is_byref_like(const struct type *type);
 
+/* Whether it is an instantiation of System.Nullable. */
+bool type_is_nullable(const struct type *type);
+
+bool type_is_delegate(struct loader_thread *thread, const struct type *type);
+
 /* Follows from what the type is, so it is the same in every loader over the same files. */
 uint64_t type_hash(const struct type *type);
 

@@ -1,0 +1,199 @@
+/* What the JIT loads for each token, and which exception each failure of the loader is. */
+#include "lib/program/machine/machine.h"
+#include "lib/typesystem/access.h"
+
+static const char *exception_of(struct machine *machine, const struct load_failure *failure)
+{
+    if (failure == NULL)
+        return NULL;
+    machine_require(machine, failure->blame != BLAME_BUDGET, "the loader gave up");
+    MACHINE_COVER(machine, AREA_LOAD, failure->rule, failure->blame, token_table(failure->token));
+    switch (failure->rule) {
+    case LOAD_BAD_TOKEN:
+    case LOAD_BAD_SIGNATURE:
+    case LOAD_BAD_VARIABLE:
+    case LOAD_TYPE_SPEC_IN_SIGNATURE:
+    case LOAD_NESTING_LOOP:
+    case LOAD_MISSING_CORE_TYPE:
+        machine_give_up(machine, "the metadata is malformed");
+    case LOAD_MISSING_ASSEMBLY:
+        return "System.IO.FileNotFoundException";
+    case LOAD_MISSING_METHOD:
+        return "System.MissingMethodException";
+    case LOAD_MISSING_FIELD:
+        return "System.MissingFieldException";
+    default:
+        return "System.TypeLoadException";
+    }
+}
+
+const char *machine_load_type(struct machine *machine, const struct type *type)
+{
+    return exception_of(machine, type_load(machine->thread, type));
+}
+
+const struct type *machine_signature(struct machine *machine, const struct method *method)
+{
+    const struct type *signature = method_signature(machine->thread, method);
+    machine_require(machine, signature->kind == KIND_FUNCTION, "a signature is malformed");
+    machine_require(machine, (signature->flags & (CONVENTION_MASK | CONVENTION_EXPLICIT_THIS)) == CONVENTION_DEFAULT,
+                    "the model lacks a calling convention");
+    return signature;
+}
+
+const struct signature_node *machine_stand_alone(struct machine *machine, const struct assembly *assembly,
+                                                 struct token token)
+{
+    machine_require(machine, token_table(token) == TABLE_STAND_ALONE_SIG, "a signature is malformed");
+    struct bytes blob = image_blob(&assembly->lookup->image, token, STAND_ALONE_SIG_SIGNATURE);
+    machine_spend(machine, blob.size);
+    const struct signature_node *root = signature_parse(machine->arena, blob, BLOB_MEMBER_SIGNATURE, NULL);
+    machine_require(machine, root != NULL, "a signature is malformed");
+    return root;
+}
+
+/* A call loads its return type, and the value types among its parameters. */
+static const char *load_signature(struct machine *machine, const struct type *signature)
+{
+    const char *exception = NULL;
+    for (uint32_t index = 0; index < signature->arguments.count && exception == NULL; index++)
+        if (index == 0 || type_is_value(signature->arguments.items[index]))
+            exception = machine_load_type(machine, signature->arguments.items[index]);
+    return exception;
+}
+
+/* Compilers leave access checks out, which is no wrong code. */
+static void require_access(struct machine *machine, bool accessible)
+{
+    machine_require(machine, accessible, "it names something that it may not access");
+}
+
+static void require_closed(struct machine *machine, const struct method *user, bool open)
+{
+    bool is_definition = user == user->definition && (user->owner->open || user->arguments.count != 0);
+    machine_require(machine, !open || is_definition, "it names a generic definition without arguments");
+}
+
+static const char *resolve_type(struct machine *machine, const struct method *user, struct token token,
+                                struct step *step)
+{
+    const struct assembly *assembly = user->owner->assembly;
+    const struct type *type = step->type = type_from_token(machine->thread, assembly, token, method_context(user));
+    if (step->opcode == OP_NEWARR)
+        step->type = type_compose(machine->thread, KIND_VECTOR, type, 0);
+    const char *exception = machine_load_type(machine, step->type);
+    if (exception != NULL)
+        return exception;
+    if (step->opcode != OP_LDTOKEN) {
+        require_closed(machine, user, type->open);
+        machine_require(machine, type->element != ELEMENT_VOID && type->kind != KIND_BYREF, "an operand is no type");
+    }
+    const struct type *written = type_from_token(machine->thread, assembly, token, method_context(user->definition));
+    require_access(machine, type_is_accessible(machine->thread, user->owner->definition, written));
+    return NULL;
+}
+
+static const char *resolve_field(struct machine *machine, const struct method *user, struct token token,
+                                 struct step *step)
+{
+    struct field *field = ARENA_NEW(machine->arena, struct field);
+    step->field = field;
+    const char *exception = exception_of(
+        machine, field_from_token(machine->thread, user->owner->assembly, token, method_context(user), field));
+    if (exception == NULL)
+        exception = machine_load_type(machine, field->owner);
+    if (exception == NULL)
+        exception = machine_load_type(machine, field->type);
+    if (exception != NULL)
+        return exception;
+    require_closed(machine, user, field->owner->open);
+    machine_require(machine, !(field->flags & FIELD_LITERAL), "it names a literal field");
+    require_access(machine, member_is_accessible(machine->thread, user->owner->definition, field->owner, field->flags));
+    if (field->flags & FIELD_STATIC && !field->owner->open && step->opcode != OP_LDTOKEN)
+        machine_mention_statics(machine, field->owner);
+    return NULL;
+}
+
+static const char *load_method(struct machine *machine, const struct method *user, const struct method *method)
+{
+    const char *exception = machine_load_type(machine, method->owner);
+    bool open = method->owner->open;
+    for (uint32_t index = 0; index < method->arguments.count && exception == NULL; index++) {
+        exception = machine_load_type(machine, method->arguments.items[index]);
+        open |= method->arguments.items[index]->open;
+    }
+    if (exception != NULL)
+        return exception;
+    require_closed(machine, user, open);
+    const struct load_failure *failure = method_load_at(machine->thread, method, NULL, TOKEN_NIL);
+    exception = exception_of(machine, failure);
+    return failure != NULL && failure->rule == LOAD_CONSTRAINT ? "System.Security.VerificationException" : exception;
+}
+
+/* The type that a MemberRef names loads before its member is looked for, and need not be the one that declares it. */
+static const char *load_parent(struct machine *machine, const struct method *user, struct token token)
+{
+    const struct assembly *assembly = user->owner->assembly;
+    const struct image *image = &assembly->lookup->image;
+    if (token_table(token) == TABLE_METHOD_SPEC)
+        token = image_ref(image, token, METHOD_SPEC_METHOD);
+    if (token_table(token) != TABLE_MEMBER_REF)
+        return NULL;
+    struct token parent = image_ref(image, token, MEMBER_REF_CLASS);
+    return machine_load_type(machine, type_from_token(machine->thread, assembly, parent, method_context(user)));
+}
+
+static const char *resolve_method(struct machine *machine, const struct method *user, struct token token,
+                                  struct step *step)
+{
+    const struct load_failure *failure = NULL;
+    const struct method *method = step->method =
+        method_from_token(machine->thread, user->owner->assembly, token, method_context(user), &failure);
+    const char *exception = method == NULL ? exception_of(machine, failure) : load_method(machine, user, method);
+    if (exception != NULL || method == NULL)
+        return exception;
+    require_access(machine,
+                   member_is_accessible(machine->thread, user->owner->definition, method->owner, method->flags));
+    return step->opcode == OP_LDTOKEN ? NULL : load_signature(machine, machine_signature(machine, method));
+}
+
+static const char *resolve_signature(struct machine *machine, const struct method *user, struct token token,
+                                     struct step *step)
+{
+    const struct assembly *assembly = user->owner->assembly;
+    const struct signature_node *root = machine_stand_alone(machine, assembly, token);
+    machine_require(machine, (root->convention & (CONVENTION_MASK | CONVENTION_GENERIC)) == CONVENTION_DEFAULT,
+                    "the model lacks a calling convention");
+    step->type = type_from_signature(machine->thread, assembly, token, root, method_context(user));
+    machine_require(machine, step->type->kind == KIND_FUNCTION, "a signature is malformed");
+    return load_signature(machine, step->type);
+}
+
+static enum operand operand_of_token(const struct assembly *assembly, struct token token)
+{
+    switch (token_table(token)) {
+    case TABLE_FIELD:
+        return OPERAND_FIELD;
+    case TABLE_MEMBER_REF:
+        return member_ref_is_field(assembly->lookup, token) ? OPERAND_FIELD : OPERAND_METHOD;
+    case TABLE_METHOD_DEF:
+    case TABLE_METHOD_SPEC:
+        return OPERAND_METHOD;
+    default:
+        return OPERAND_TYPE;
+    }
+}
+
+const char *machine_resolve(struct machine *machine, const struct method *user, struct token token, struct step *step)
+{
+    enum operand operand = il_opcodes[step->opcode].operand;
+    if (operand == OPERAND_TOKEN)
+        step->number = operand = operand_of_token(user->owner->assembly, token);
+    if (operand == OPERAND_TYPE)
+        return resolve_type(machine, user, token, step);
+    if (operand == OPERAND_SIGNATURE)
+        return resolve_signature(machine, user, token, step);
+    const char *exception = load_parent(machine, user, token);
+    return exception != NULL ? exception
+                             : (operand == OPERAND_FIELD ? resolve_field : resolve_method)(machine, user, token, step);
+}
