@@ -191,8 +191,9 @@ static void prepare(struct loader_thread *thread, const struct type *type)
 
 static void warm_up(struct references *references)
 {
-    static const char *const names[] = {"Array", "Attribute", "Enum", "Exception", "MulticastDelegate",
-                                        "Type",  "ValueType"};
+    static const char *const names[] = {
+        "Array",         "Attribute",         "Enum",       "Exception",         "Func`1", "Func`2",   "GC",
+        "IComparable`1", "MulticastDelegate", "Nullable`1", "RuntimeTypeHandle", "Type",   "ValueType"};
     struct arena *arena = &references->warm_arena;
     struct search *search = ARENA_NEW(arena, struct search);
     *search = search_start(references, arena);
