@@ -16,7 +16,7 @@ static uint32_t here(const struct code *code)
 struct row *code_end(struct code *code)
 {
     VECTOR_EACH (branch, code->branches)
-        store_integer(code->out.data + branch->end - 4, code->labels.items[branch->target.index] - branch->end, 4);
+        store_integer(code->out.data + branch->end - 4, code->labels.items[branch->target.index] - branch->next, 4);
     struct body body = {.code = buffer_bytes(&code->out),
                         .max_stack = code->max_stack,
                         .init_locals = code->locals.count != 0,
@@ -142,6 +142,23 @@ void emit_number(struct code *code, const struct form *type, int64_t value)
     }
 }
 
+void emit_type_of(struct code *code, const struct form *type)
+{
+    struct module *module = code->module;
+    const struct form *class = form_core_class(module, "System", "Type");
+    emit_type(code, OP_LDTOKEN, type);
+    emit_token(
+        code, OP_CALL,
+        method_named(module, class, "GetTypeFromHandle",
+                     form_static(module, class, FORMS(form_core_struct(module, "System", "RuntimeTypeHandle")))));
+}
+
+void emit_new_delegate(struct code *code, const struct form *type)
+{
+    const struct form *signature = form_method(code->module, FORM_VOID, FORMS(FORM_OBJECT, FORM_NATIVE_INT));
+    emit_token(code, OP_NEWOBJ, method_named(code->module, type, ".ctor", signature));
+}
+
 void emit_default(struct code *code, const struct form *type)
 {
     if (type->element >= ELEMENT_BOOLEAN && type->element <= ELEMENT_U4)
@@ -167,7 +184,17 @@ void emit_branch(struct code *code, enum opcode opcode, struct label target)
 {
     assert(il_opcodes[opcode].operand == OPERAND_BRANCH32);
     emit(code, opcode);
-    VECTOR_PUSH(code->module->arena, code->branches, (struct branch){here(code), target});
+    VECTOR_PUSH(code->module->arena, code->branches, (struct branch){here(code), here(code), target});
+}
+
+void emit_switch(struct code *code, const struct label *targets, uint32_t count)
+{
+    emit_operand(code, OP_SWITCH, count);
+    uint32_t next = here(code) + 4 * count;
+    for (uint32_t index = 0; index < count; index++) {
+        buffer_reserve(&code->out, 4);
+        VECTOR_PUSH(code->module->arena, code->branches, (struct branch){here(code), next, targets[index]});
+    }
 }
 
 struct guarded code_try(struct code *code)

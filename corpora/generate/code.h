@@ -8,7 +8,8 @@ struct label {
 };
 
 struct branch {
-    uint32_t end; /* of its four-byte operand */
+    uint32_t end;  /* of its four-byte operand */
+    uint32_t next; /* the instruction that it counts from */
     struct label target;
 };
 
@@ -54,6 +55,12 @@ void emit_calli(struct code *code, const struct form *signature);
 void emit_number(struct code *code, const struct form *type, int64_t value);
 void emit_real(struct code *code, const struct form *type, double value);
 
+/* The System.Type of a type. */
+void emit_type_of(struct code *code, const struct form *type);
+
+/* From a target and a function pointer. */
+void emit_new_delegate(struct code *code, const struct form *type);
+
 /* The zero of any type. */
 void emit_default(struct code *code, const struct form *type);
 
@@ -61,6 +68,7 @@ void emit_default(struct code *code, const struct form *type);
 struct label code_label(struct code *code);
 void code_place(struct code *code, struct label label);
 void emit_branch(struct code *code, enum opcode opcode, struct label target);
+void emit_switch(struct code *code, const struct label *targets, uint32_t count);
 
 /* code_try; the guarded code; code_catch or code_finally; the handler; code_end_try. They emit `leave` and
  * `endfinally`, and nest. A catch starts with the exception on the stack. */

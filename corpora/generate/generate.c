@@ -6,6 +6,9 @@ enum { REPAIR_LIMIT = 4 };
 
 static const struct family *const families[] = {
     &dispatch_family,
+    &load_family,
+    &init_family,
+    &skew_family,
 };
 
 const char *generate_family_name(size_t index)
@@ -110,6 +113,30 @@ static bool finish(struct generator *generator, struct generated *result)
             return false;
     }
     return false;
+}
+
+enum case_class generator_class(struct generator *generator, struct test_case test_case)
+{
+    return classify(generator, test_case, &(struct check_report){0});
+}
+
+bool generate_another(struct generator *generator)
+{
+    struct generator outer = *generator;
+    struct generate_request request = *generator->request;
+    request.may_be_malformed = false;
+    generator->request = &request;
+    generator->features = 0;
+    const struct family *family = families[pick(generator, COUNT_OF(families))];
+    if (one_in(generator, 3) || family == &skew_family)
+        family = &dispatch_family;
+    switch_features(generator, family);
+    family->build(generator);
+    bool finished = finish(generator, &(struct generated){0});
+    generator->request = outer.request;
+    generator->features = outer.features;
+    generator->used = outer.used;
+    return finished;
 }
 
 bool generate_program(struct arena *arena, const struct generate_request *request, struct generated *result)

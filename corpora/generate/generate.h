@@ -10,6 +10,7 @@ enum ability {
     ABILITY_COVARIANT_RETURNS = 2,
     ABILITY_INLINE_ARRAYS = 4,
     ABILITY_BYREF_FIELDS = 8,
+    ABILITY_DEEP_GENERICS = 16, /* instantiations that grow past the depth at which ILC stops following a cycle */
 };
 
 struct generate_request {

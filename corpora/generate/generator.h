@@ -75,3 +75,6 @@ void emit_hide(struct generator *generator, struct code *code, const struct form
 
 /* The case as it stands, with the module written as its assembly. */
 struct test_case generator_case(struct generator *generator);
+
+/* The worst class of a case's files, before and after its upgrades. */
+enum case_class generator_class(struct generator *generator, struct test_case test_case);

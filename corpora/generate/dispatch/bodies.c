@@ -1,17 +1,6 @@
 /* The bodies of the hierarchy's methods. Each gives its marker, plus what it can tell of how it was called. */
 #include "corpora/generate/dispatch/scene.h"
 
-static void emit_type_of(struct code *code, const struct form *type)
-{
-    struct module *module = code->module;
-    const struct form *class = form_core_class(module, "System", "Type");
-    emit_type(code, OP_LDTOKEN, type);
-    emit_token(
-        code, OP_CALL,
-        method_named(module, class, "GetTypeFromHandle",
-                     form_static(module, class, FORMS(form_core_struct(module, "System", "RuntimeTypeHandle")))));
-}
-
 /* Adds `weight` if the variable is string, or at times another type that arguments are made of. */
 static void tell_variable(struct scene *scene, struct code *code, const struct form *variable, int32_t weight)
 {

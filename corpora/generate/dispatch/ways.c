@@ -108,9 +108,7 @@ static void call_by_delegate(const struct call *call, bool directly)
     if (is_static(call->site->method))
         emit(call->code, OP_LDNULL);
     emit_entry(call, directly);
-    emit_token(
-        call->code, OP_NEWOBJ,
-        method_named(module, made, ".ctor", form_method(module, FORM_VOID, FORMS(FORM_OBJECT, FORM_NATIVE_INT))));
+    emit_new_delegate(call->code, made);
     emit_arguments(call);
     emit_token(call->code, OP_CALLVIRT,
                invoke_of(module, widening == 2 ? function_type(module, call->parameters, FORM_OBJECT) : made));
