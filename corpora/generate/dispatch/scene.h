@@ -51,6 +51,9 @@
     FEATURE(RELAYS, "relays", 0) \
     FEATURE(SHARED_METHODS, "shared-methods", 0) \
     FEATURE(SHARED_CLASSES, "shared-classes", 0) \
+    FEATURE(SHARED_VIRTUALS, "shared-virtuals", 0) \
+    FEATURE(INHERITED_NAMES, "inherited-names", 0) \
+    FEATURE(ABSTRACT_RECEIVERS, "abstract-receivers", ABILITY_STATIC_VIRTUALS) \
     FEATURE(CASTS, "casts", 0)
 // clang-format on
 
@@ -199,11 +202,18 @@ void emit_site(struct scene *scene, struct code *code, const struct site *site, 
 
 /* sharing.c */
 
+enum sharing { SHARING_NONE, SHARING_METHOD, SHARING_CLASS, SHARING_VIRTUAL_METHOD };
+
 /* The same for a closed site, from generic code that is called here. Without `top.form`, that code makes the receiver.
  */
 void emit_shared_site(struct scene *scene, struct code *code, const struct site *site, struct stacked top,
-                      bool in_class);
+                      enum sharing sharing);
 
 /* sites.c */
+
+/* A closed site, as a rule on `receiver` or a vector of it. False if what was drawn cannot be observed. */
+bool pick_site(struct scene *scene, const struct form *receiver, struct site *site);
+
+/* observations.c */
 
 void observe_sites(struct scene *scene);

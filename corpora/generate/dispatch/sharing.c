@@ -6,7 +6,7 @@ enum { VARIABLE_LIMIT = 3 };
 
 struct scope {
     struct scene *scene;
-    bool in_class;
+    enum sharing sharing;
     const struct form *actuals[VARIABLE_LIMIT]; /* what each variable stands for */
     uint32_t count;
 };
@@ -27,7 +27,8 @@ static const struct form *generalize(const struct scope *scope, const struct for
 {
     for (uint32_t index = 0; index < scope->count; index++)
         if (form_equal(scope->actuals[index], form))
-            return (scope->in_class ? form_variable : form_method_variable)(scope->scene->module, index);
+            return (scope->sharing == SHARING_CLASS ? form_variable : form_method_variable)(scope->scene->module,
+                                                                                            index);
     return generalize_parts(scope, form);
 }
 
@@ -60,23 +61,31 @@ static bool is_always(const struct scene *scene, const struct form *from, const 
     return false;
 }
 
+static struct code *begin_call_method(const struct scope *scope, struct form_list parameters)
+{
+    struct generator *generator = scope->scene->generator;
+    struct module *module = generator->module;
+    bool in_class = scope->sharing == SHARING_CLASS;
+    const struct form *signature =
+        form_function(module, scope->sharing == SHARING_VIRTUAL_METHOD ? CONVENTION_HAS_THIS : CONVENTION_DEFAULT,
+                      in_class ? 0 : scope->count, FORM_INT, parameters);
+    if (scope->sharing == SHARING_METHOD)
+        return begin_helper(generator, "Call", 0, signature);
+    uint32_t number = generator->helper_count++;
+    struct row *type = in_class ? define_class(module, arena_format(module->arena, "G%u`%u", number, scope->count),
+                                               TYPE_ABSTRACT | TYPE_SEALED, NULL)
+                                : define_class(module, arena_format(module->arena, "G%u", number), 0, NULL);
+    return code_begin(module,
+                      define_method(module, type, "Call", in_class ? PUBLIC_STATIC : PUBLIC_NEW_SLOT, signature));
+}
+
 /* Starts the generic code. `bound` is what the first variable is constrained to, or NULL. */
 static struct code *begin_shared(const struct scope *scope, struct form_list parameters, const struct form *bound)
 {
     struct generator *generator = scope->scene->generator;
     struct module *module = generator->module;
-    const struct form *signature =
-        form_function(module, CONVENTION_DEFAULT, scope->in_class ? 0 : scope->count, FORM_INT, parameters);
-    struct code *code;
-    struct row *owner;
-    if (scope->in_class) {
-        const char *name = arena_format(module->arena, "G%u`%u", generator->helper_count++, scope->count);
-        owner = define_class(module, name, TYPE_ABSTRACT | TYPE_SEALED, NULL);
-        code = code_begin(module, define_method(module, owner, "Call", PUBLIC_STATIC, signature));
-    } else {
-        code = begin_helper(generator, "Call", 0, signature);
-        owner = code->method;
-    }
+    struct code *code = begin_call_method(scope, parameters);
+    struct row *owner = scope->sharing == SHARING_CLASS ? module_row(module, code->method->owner) : code->method;
     row_set_value(code->method, METHOD_DEF_IMPL_FLAGS,
                   one_in(generator, 2) ? CODE_NO_INLINING : CODE_AGGRESSIVE_INLINING);
     for (uint32_t index = 0; index < scope->count; index++) {
@@ -89,14 +98,34 @@ static struct code *begin_shared(const struct scope *scope, struct form_list par
     return code;
 }
 
-static struct token shared_token(const struct scope *scope, const struct row *method)
+/* `passed` is the type of what lies on the stack for the generic code, or NULL. A compiler for whole programs leaves
+ * the instantiations in a generic virtual method to its run-time type loader. */
+static void emit_entry_to_shared(const struct scope *scope, struct code *code, const struct row *method,
+                                 const struct form *passed)
 {
-    struct module *module = scope->scene->module;
+    struct module *module = code->module;
     struct form_list actuals = {scope->actuals, scope->count};
-    if (!scope->in_class)
-        return method_with(module, method->id, actuals);
-    return member_on(module, method,
-                     form_instance(module, form_of(module, module_row(module, method->owner)), actuals));
+    const struct row *type = module_row(module, method->owner);
+    if (scope->sharing == SHARING_CLASS) {
+        emit_member(code, OP_CALL, method, form_instance(module, form_of(module, type), actuals));
+    } else if (scope->sharing == SHARING_METHOD) {
+        emit_token(code, OP_CALL, method_with(module, method->id, actuals));
+    } else {
+        uint32_t local = passed == NULL ? 0 : code_local(code, passed);
+        if (passed != NULL)
+            emit_store(code, local);
+        emit_token(code, OP_NEWOBJ, define_default_constructor(module, type)->id);
+        emit_hide(scope->scene->generator, code, form_of(module, type));
+        if (passed != NULL)
+            emit_load(code, local);
+        emit_token(code, OP_CALLVIRT, method_with(module, method->id, actuals));
+    }
+}
+
+/* NULL for an empty stack. */
+static const struct form *passed_form(struct module *module, struct stacked top)
+{
+    return top.is_address ? form_around(module, ELEMENT_BYREF, top.form) : top.form;
 }
 
 /* Whether the receiver's type can be a variable as a whole. An argument that stands for an interface with static
@@ -136,9 +165,9 @@ static bool pick_variables(struct scope *scope, const struct site *site, struct 
 }
 
 void emit_shared_site(struct scene *scene, struct code *code, const struct site *site, struct stacked top,
-                      bool in_class)
+                      enum sharing sharing)
 {
-    struct scope scope = {scene, in_class, {0}, 0};
+    struct scope scope = {scene, sharing, {0}, 0};
     bool whole = pick_variables(&scope, site, top), is_call = site->method != NULL;
     const struct form *argument = site->arguments.count == 0 ? NULL : generalize(&scope, site->arguments.items[0]);
     const struct form *held =
@@ -148,11 +177,12 @@ void emit_shared_site(struct scene *scene, struct code *code, const struct site 
                          site->method,
                          {&argument, site->arguments.count}};
 
-    const struct form *parameter = top.is_address ? form_around(scene->module, ELEMENT_BYREF, held) : held;
+    const struct form *parameter = passed_form(scene->module, (struct stacked){held, top.is_address});
+    const struct form *passed = passed_form(scene->module, top);
     struct code *shared =
         begin_shared(&scope, (struct form_list){&parameter, top.form != NULL}, whole && is_call ? inner.view : NULL);
     if (top.form != NULL)
-        emit_argument(shared, 0);
+        emit_argument(shared, sharing == SHARING_VIRTUAL_METHOD);
     else if (!is_call || !is_static(site->method))
         emit_fresh_receiver(scene, shared, held);
     top.form = held;
@@ -162,5 +192,5 @@ void emit_shared_site(struct scene *scene, struct code *code, const struct site 
         top = (struct stacked){inner.view, false};
     }
     emit_site(scene, shared, &inner, top);
-    emit_token(code, OP_CALL, shared_token(&scope, code_return(shared)));
+    emit_entry_to_shared(&scope, code, code_return(shared), passed);
 }

@@ -1,8 +1,8 @@
-/* Chooses what to call or cast, and writes the observations. */
+/* Chooses what to call or cast. */
 #include "corpora/generate/dispatch/scene.h"
 #include "lib/typesystem/dispatch.h"
 
-enum { SITES_AT_LEAST = 4, SITES_MORE = 9, WIDENING_TRIES = 3 };
+enum { WIDENING_TRIES = 3 };
 
 /* A type that `view` casts to by variance, or `view`. */
 static const struct form *pick_wider(struct scene *scene, const struct form *view)
@@ -34,20 +34,26 @@ static const struct method *loaded_method(const struct scene *scene, const struc
     return NULL;
 }
 
-/* Whether a closed call reaches a marker or throws. What System.Object's own methods return may vary. */
-static bool can_be_observed(const struct scene *scene, const struct site *site)
+/* Of a closed call. It fails unless all that the call names loads. */
+static struct call_target predict_target(const struct scene *scene, const struct site *site)
 {
+    struct loader_thread *thread = &scene->program->thread;
     const struct method *method = loaded_method(scene, site);
     if (method == NULL || (site->arguments.count != 0 && !scene_loads(scene, site->arguments.items[0])))
-        return false;
-    struct loader_thread *thread = &scene->program->thread;
+        return (struct call_target){.outcome = CALL_FAILED};
     if (site->arguments.count != 0) {
         const struct type *argument = scene_type(scene, site->arguments.items[0]);
         method = method_instantiate(thread, method, (struct type_list){&argument, 1});
     }
     if (type_load(thread, method_signature(thread, method)) != NULL)
-        return false;
-    struct call_target target = dispatch_call(thread, scene_type(scene, site->receiver), method);
+        return (struct call_target){.outcome = CALL_FAILED};
+    return dispatch_call(thread, scene_type(scene, site->receiver), method);
+}
+
+/* Whether a closed call reaches a marker or throws. What System.Object's own methods return may vary. */
+static bool can_be_observed(const struct scene *scene, const struct site *site)
+{
+    struct call_target target = predict_target(scene, site);
     return target.outcome == CALL_RESOLVED ? target.method->owner->assembly == scene->program->assembly
                                            : target.outcome == CALL_NO_BODY || target.outcome == CALL_AMBIGUOUS;
 }
@@ -147,7 +153,45 @@ static struct site pick_cast(struct scene *scene, const struct form *receiver)
     return (struct site){receiver, view, NULL, NO_FORMS};
 }
 
-static bool pick_site(struct scene *scene, const struct form *receiver, struct site *site)
+/* Names the method on the receiver's own type, which leaves it to be looked up by name and signature. Whatever that
+ * finds must be public, and no method of System.Object. */
+static void name_on_receiver(struct scene *scene, struct site *site)
+{
+    const struct node *node = scene_node(scene, site->receiver);
+    const struct declared *method = site->method;
+    if (method->owner->kind != KIND_CLASS || method->owner == node || method->row == NULL || node->kind != KIND_CLASS)
+        return;
+    const struct form *owner = NULL;
+    VECTOR_EACH (member, node->members)
+        owner = member->method == method ? member->view : owner;
+    VECTOR_EACH (other, scene->nodes)
+        VECTOR_EACH (rival, (*other)->methods)
+            if (strcmp((*rival)->name, method->name) == 0 && (!is_public(*rival) || (*rival)->row == NULL))
+                return;
+    if (owner == NULL || !uses(scene->generator, WITH_INHERITED_NAMES, 3))
+        return;
+    struct declared named = {node, NULL, method->name, seen_in(scene, method->signature, owner), method->flags, false};
+    site->method = arena_copy(scene->arena, &named, sizeof named);
+    site->view = site->receiver;
+}
+
+/* An interface or an abstract class can stand before a static virtual call, where it has a body for every one. */
+static bool pick_abstract_call(struct scene *scene, struct site *site)
+{
+    const struct node *node = scene->nodes.items[pick(scene->generator, scene->nodes.count)];
+    if (node->row == NULL || is_concrete(node) || node->members.count == 0)
+        return false;
+    const struct form *receiver = pick_instance(scene, node, NULL);
+    VECTOR_EACH (member, node->members) {
+        struct site other = {receiver, seen_in(scene, member->view, receiver), member->method, NO_FORMS};
+        if (is_static(member->method) && predict_target(scene, &other).outcome != CALL_RESOLVED)
+            return false;
+    }
+    *site = pick_call(scene, receiver, NULL);
+    return is_static(site->method) && predict_target(scene, site).outcome == CALL_RESOLVED;
+}
+
+bool pick_site(struct scene *scene, const struct form *receiver, struct site *site)
 {
     struct generator *generator = scene->generator;
     if (uses(generator, WITH_CASTS, 6)) {
@@ -158,83 +202,15 @@ static bool pick_site(struct scene *scene, const struct form *receiver, struct s
         *site = pick_array_call(scene, !scene->only_references && one_in(generator, 4) ? FORM_INT : receiver);
         return true;
     }
+    if (uses(generator, WITH_ABSTRACT_RECEIVERS, 4) && pick_abstract_call(scene, site))
+        return true;
     if (uses(generator, WITH_RELAYS, 4) && pick_relayed_call(scene, receiver, site))
         return true;
     if (scene_node(scene, receiver)->members.count == 0)
         return false;
     *site = pick_call(scene, receiver, NULL);
-    return is_public(site->method) && can_be_observed(scene, site);
-}
-
-/* Keeps a struct or its box in a local, where the observation can see afterwards whether the call changed it. */
-static struct stacked emit_keep(struct code *code, struct stacked top, uint32_t local)
-{
-    emit_store(code, local);
-    top.is_address = !form_is_reference(top.form);
-    (top.is_address ? emit_address : emit_load)(code, local);
-    return top;
-}
-
-static void emit_count(struct scene *scene, struct code *code, const struct site *site, struct stacked kept,
-                       uint32_t local)
-{
-    emit_load(code, local);
-    if (!kept.is_address)
-        emit_type(code, OP_UNBOX, site->receiver);
-    emit_member(code, OP_LDFLD, scene_node(scene, site->receiver)->counter, site->receiver);
-    emit_int(code, PER_MUTATION);
-    emit(code, OP_MUL);
-    emit(code, OP_ADD);
-}
-
-static void drop_if_repeated(struct generator *generator, struct row *observation)
-{
-    MODULE_EACH (earlier, generator->module, TABLE_METHOD_DEF) {
-        if (earlier != observation && earlier->body != NULL &&
-            bytes_equal(earlier->body->code, observation->body->code) &&
-            token_equal(earlier->body->locals, observation->body->locals)) {
-            observation->removed = true;
-            generator->observation_count--;
-            return;
-        }
-    }
-}
-
-static void observe(struct scene *scene, const struct site *site)
-{
-    struct generator *generator = scene->generator;
-    const struct node *node = scene_node(scene, site->receiver);
-    struct code *code = begin_observation(generator, site->method == NULL ? "cast" : "call");
-    bool in_class = uses(generator, WITH_SHARED_CLASSES, 12);
-    bool shared = in_class || uses(generator, WITH_SHARED_METHODS, 3);
-    bool has_receiver = (site->method == NULL || !is_static(site->method)) && !(shared && one_in(generator, 4));
-    bool watched = has_receiver && site->method != NULL && node != NULL && node->counter != NULL;
-
-    struct stacked top = has_receiver ? emit_receiver(scene, code, site) : (struct stacked){0};
-    uint32_t local = watched ? code_local(code, top.form) : 0;
-    if (watched)
-        top = emit_keep(code, top, local);
-    if (shared)
-        emit_shared_site(scene, code, site, top, in_class);
-    else
-        emit_site(scene, code, site, top);
-    if (watched)
-        emit_count(scene, code, site, top, local);
-    drop_if_repeated(generator, code_return(code));
-}
-
-void observe_sites(struct scene *scene)
-{
-    struct generator *generator = scene->generator;
-    size_t members = 0;
-    VECTOR_EACH (node, scene->nodes)
-        members += is_concrete(*node) ? (*node)->members.count : 0;
-    /* A larger hierarchy has more to ask. */
-    size_t wanted = SITES_AT_LEAST + pick(generator, size_min(members + 1, SITES_MORE));
-    for (size_t tries = 0; tries < 2 * wanted && generator->observation_count < wanted; tries++) {
-        const struct form *receiver = pick_receiver(scene);
-        struct site site;
-        if (receiver != NULL && pick_site(scene, receiver, &site))
-            observe(scene, &site);
-    }
+    if (!is_public(site->method) || !can_be_observed(scene, site))
+        return false;
+    name_on_receiver(scene, site);
+    return true;
 }

@@ -185,8 +185,11 @@ static void make_struct(struct scene *scene)
     struct node *node = start_node(scene, KIND_STRUCT, 0);
     node->base = FORM_OBJECT;
     inherit(scene, node, node->base);
-    if (uses(scene->generator, WITH_MUTATION, 1))
+    if (uses(scene->generator, WITH_MUTATION, 1)) {
+        if (node->self->parts.count != 0 && one_in(scene->generator, 2))
+            define_field(scene->module, node->row, "item", ACCESS_PUBLIC, node->self->parts.items[0]);
         node->counter = define_field(scene->module, node->row, "count", ACCESS_PUBLIC, FORM_INT);
+    }
     implement_some(scene, node, 1 + pick(scene->generator, 3));
     make_node_methods(scene, node);
 }
