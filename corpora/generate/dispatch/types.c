@@ -1,5 +1,6 @@
 /* The types of the hierarchy, with their bases and interfaces. */
 #include "corpora/generate/dispatch/scene.h"
+#include "lib/typesystem/dispatch.h"
 
 enum { NODE_LIMIT = 8, ATTEMPT_LIMIT = 4 };
 
@@ -231,12 +232,24 @@ static void restore(struct module *module, const struct checkpoint *checkpoint)
         module->tables[table].count = checkpoint->rows[table];
 }
 
+/* A MethodImpl can put an abstract body into the slot of a method that has one. CoreCLR cannot compile that method. */
+static bool displaces_body(struct loader_thread *thread, const struct type *type)
+{
+    const struct method_table *table = type_method_table(thread, type);
+    for (uint32_t index = 0; index < table->slot_count; index++) {
+        struct slot slot = table->slots[index];
+        if (slot.declaration->owner == type && slot.body->flags & ~slot.declaration->flags & METHOD_ABSTRACT)
+            return true;
+    }
+    return false;
+}
+
 static bool node_loads(const struct scene *scene, const struct node *node)
 {
     struct loader_thread *thread = &scene->program->thread;
     const struct type *type =
         type_from_token(thread, scene->program->assembly, node->row->id, (struct generic_context){0});
-    bool sound = type_load(thread, type) == NULL;
+    bool sound = type_load(thread, type) == NULL && !displaces_body(thread, type);
     struct method_list methods = type_methods(thread, type);
     for (uint32_t index = 0; sound && index < methods.count; index++)
         sound = type_load(thread, method_signature(thread, methods.items[index])) == NULL;
