@@ -218,6 +218,24 @@ static struct call_target find_target(struct loader_thread *thread, const struct
                             : run_slot(thread, receiver, method_slot(thread, method));
 }
 
+const struct method *dispatch_direct(struct loader_thread *thread, const struct method *method)
+{
+    if (!(method->flags & METHOD_VIRTUAL) || method->owner->kind == KIND_INTERFACE)
+        return method;
+    const struct method *body = run_slot(thread, method->owner, method_slot(thread, method)).method;
+    return body == NULL ? method : method_instantiate(thread, body, method->arguments);
+}
+
+const struct method *dispatch_referenced(struct loader_thread *thread, const struct method *method)
+{
+    const struct type *base = dispatch_direct(thread, method) == method ? NULL : type_base(thread, method->owner);
+    const struct method_table *table = base == NULL ? NULL : type_method_table(thread, base);
+    uint32_t slot = method_slot(thread, method);
+    if (table == NULL || slot >= table->slot_count)
+        return method;
+    return method_instantiate(thread, method_within(thread, table->slots[slot].declaration, base), method->arguments);
+}
+
 struct call_target dispatch_call(struct loader_thread *thread, const struct type *receiver, const struct method *method)
 {
     const struct load_failure *failure = type_load(thread, receiver);
@@ -225,6 +243,9 @@ struct call_target dispatch_call(struct loader_thread *thread, const struct type
         failure = type_load(thread, method->owner);
     if (failure != NULL)
         return (struct call_target){.outcome = CALL_FAILED, .failure = failure};
+    /* The runtime instantiates whatever is in a generic method's slot. */
+    if (method->arguments.count != 0)
+        method = dispatch_direct(thread, method);
     struct call_target target = find_target(thread, receiver, method);
     if (!spend(thread, 1))
         return (struct call_target){.outcome = CALL_FAILED, .failure = &out_of_work};

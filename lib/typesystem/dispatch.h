@@ -40,6 +40,12 @@ struct call_target {
 struct call_target dispatch_call(struct loader_thread *thread, const struct type *receiver,
                                  const struct method *method);
 
+/* What `call` runs: the method, unless a MethodImpl of its own class has taken its slot. */
+const struct method *dispatch_direct(struct loader_thread *thread, const struct method *method);
+
+/* What a MemberRef to the method names: the base's method, if such a MethodImpl has taken a slot that it overrides. */
+const struct method *dispatch_referenced(struct loader_thread *thread, const struct method *method);
+
 /* A call in a few bits that hold no name, so that calls of one kind look alike in every program. */
 struct call_route {
     uint32_t choice; /* how the target came to be the one */

@@ -87,15 +87,20 @@ static void finish_call(struct machine *machine, const struct step *step, const 
         machine_push(machine, machine_coerce(machine, result, type_element(signature)));
 }
 
+static struct call_site constrained_site(const struct step *step, enum call_way way)
+{
+    return (struct call_site){way, step->method, step->constrained, step->constrained, true, step->looked_up};
+}
+
 /* The target of call or ldftn. */
 static const struct method *direct_target(struct machine *machine, const struct step *step, enum call_way way)
 {
     const struct method *method = step->method;
     bool static_virtual = (method->flags & (METHOD_STATIC | METHOD_VIRTUAL)) == (METHOD_STATIC | METHOD_VIRTUAL);
     if (step->constrained == NULL)
-        return method;
+        return dispatch_direct(machine->thread, method);
     machine_require(machine, static_virtual, "constrained. stands before a method that is not static and virtual");
-    return machine_find_target(machine, (struct call_site){way, method, step->constrained, step->constrained, true});
+    return machine_find_target(machine, constrained_site(step, way));
 }
 
 static void call(struct machine *machine, const struct step *step)
@@ -113,20 +118,22 @@ static void bind_to_object(struct machine *machine, struct invocation *invocatio
     invocation->arguments[0] = machine_this(machine, invocation->method, invocation->arguments[0]);
 }
 
-/* A value is boxed only for a method that its type does not implement itself. */
-static void bind_constrained(struct machine *machine, struct invocation *invocation, const struct type *type)
+static void bind_constrained(struct machine *machine, struct invocation *invocation, const struct step *step)
 {
+    const struct type *type = step->constrained;
     struct value *self = &invocation->arguments[0];
     if (type_is_reference(type)) {
         *self = machine_load(machine, machine_pointer_of(machine, *self), type);
         bind_to_object(machine, invocation, WAY_CONSTRAINED);
         return;
     }
-    invocation->method =
-        machine_find_target(machine, (struct call_site){WAY_CONSTRAINED, invocation->method, type, type, true});
-    if (invocation->method->owner != type) {
+    struct call_site site = constrained_site(step, WAY_CONSTRAINED);
+    bool boxes = machine_boxes_receiver(machine, site);
+    invocation->method = machine_find_target(machine, site);
+    if (boxes || invocation->method->owner != type) {
         *self = machine_box(machine, type, machine_load(machine, machine_pointer_of(machine, *self), type));
         machine_object_of(machine, *self);
+        *self = machine_this(machine, invocation->method, *self);
     }
 }
 
@@ -135,7 +142,7 @@ static void call_virtual(struct machine *machine, const struct step *step)
     machine_require(machine, !(step->method->flags & METHOD_STATIC), "a static method is called on an object");
     struct invocation invocation = pop_call(machine, step->method);
     if (step->constrained != NULL)
-        bind_constrained(machine, &invocation, step->constrained);
+        bind_constrained(machine, &invocation, step);
     else
         bind_to_object(machine, &invocation, WAY_CALLVIRT);
     finish_call(machine, step, machine_signature(machine, step->method), invocation);

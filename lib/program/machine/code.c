@@ -121,18 +121,22 @@ static void throw_late(struct machine *machine, const struct step *step)
     machine_raise(machine, step->exception);
 }
 
+void machine_throw_late(struct step *step, const char *exception)
+{
+    step->run = throw_late;
+    step->exception = exception;
+}
+
 static void resolve(struct compiler *compiler, struct token token, struct step *step)
 {
     const struct method *method = compiler->code->method;
     const char *exception = machine_resolve(compiler->machine, method, token, step);
     /* Shared code looks up what depends on its type arguments only when it gets there. */
     if (exception != NULL && machine_is_shared_method(method) &&
-        machine_resolve(compiler->machine, method->definition, token, &(struct step){.opcode = step->opcode}) == NULL) {
-        step->run = throw_late;
-        step->exception = exception;
-    } else {
+        machine_resolve(compiler->machine, method->definition, token, &(struct step){.opcode = step->opcode}) == NULL)
+        machine_throw_late(step, exception);
+    else
         fail(compiler, exception);
-    }
 }
 
 /* Returns the instruction after the prefixes. */

@@ -40,6 +40,7 @@ struct step {
         const char *exception;   /* what the step throws in place of running */
     };
     bool tail, read_only;
+    bool looked_up; /* an operand holds a type argument over which the code is shared */
 };
 
 struct variable {
@@ -167,6 +168,9 @@ uint32_t machine_step_at(struct machine *machine, const struct code *code, int64
 
 /* Fills in the step's operand. Returns the name of the exception that this throws, or NULL. */
 const char *machine_resolve(struct machine *machine, const struct method *user, struct token token, struct step *step);
+
+/* Makes the step throw in place of running. */
+void machine_throw_late(struct step *step, const char *exception);
 
 /* The name of the exception that loading the type throws, or NULL. */
 const char *machine_load_type(struct machine *machine, const struct type *type);
@@ -298,6 +302,7 @@ struct call_site {
     const struct type *receiver; /* its exact type */
     const struct type *declared; /* what the calling code takes the receiver for; may be NULL */
     bool known;                  /* the exact type follows from an allocation or from `constrained.` */
+    bool looked_up;              /* shared code finds the constrained type, or the method's owner, only at run time */
 };
 
 /* Every virtual call goes through here. Throws where there is no target. For a vector's generic interfaces, the target
@@ -307,6 +312,9 @@ const struct method *machine_find_target(struct machine *machine, struct call_si
 /* The same for a call on an object. Throws on null. */
 const struct method *machine_find_target_on(struct machine *machine, enum call_way way, const struct method *method,
                                             struct value receiver);
+
+/* Whether a constrained call boxes its value whatever the target is. Throws where it should, and cannot. */
+bool machine_boxes_receiver(struct machine *machine, struct call_site site);
 
 /* An object as the `this` of a method, which is a byref where that belongs to a value type. */
 struct value machine_this(struct machine *machine, const struct method *method, struct value receiver);

@@ -74,6 +74,19 @@ static void require_closed(struct machine *machine, const struct method *user, b
     machine_require(machine, !open || is_definition, "it names a generic definition without arguments");
 }
 
+/* Whether a type as it is written holds a variable whose argument makes the code shared. */
+static bool needs_lookup(struct machine *machine, const struct type *written, struct generic_context context)
+{
+    if (type_is_variable(written)) {
+        const struct type *argument = type_substitute(machine->thread, written, context);
+        return type_is_reference(argument) || machine_is_shared(argument);
+    }
+    for (uint32_t index = 0; written->open && index < written->arguments.count; index++)
+        if (needs_lookup(machine, written->arguments.items[index], context))
+            return true;
+    return false;
+}
+
 static const char *resolve_type(struct machine *machine, const struct method *user, struct token token,
                                 struct step *step)
 {
@@ -90,6 +103,7 @@ static const char *resolve_type(struct machine *machine, const struct method *us
     }
     const struct type *written = type_from_token(machine->thread, assembly, token, method_context(user->definition));
     require_access(machine, type_is_accessible(machine->thread, user->owner->definition, written));
+    step->looked_up |= needs_lookup(machine, written, method_context(user));
     return NULL;
 }
 
@@ -130,17 +144,40 @@ static const char *load_method(struct machine *machine, const struct method *use
     return failure != NULL && failure->rule == LOAD_CONSTRAINT ? "System.Security.VerificationException" : exception;
 }
 
+/* The MemberRef that a token is or instantiates, or nil. */
+static struct token member_ref_of(const struct assembly *assembly, struct token token)
+{
+    if (token_table(token) == TABLE_METHOD_SPEC)
+        token = image_ref(&assembly->lookup->image, token, METHOD_SPEC_METHOD);
+    return token_table(token) == TABLE_MEMBER_REF ? token : TOKEN_NIL;
+}
+
 /* The type that a MemberRef names loads before its member is looked for, and need not be the one that declares it. */
-static const char *load_parent(struct machine *machine, const struct method *user, struct token token)
+static const char *load_parent(struct machine *machine, const struct method *user, struct token token,
+                               struct step *step)
 {
     const struct assembly *assembly = user->owner->assembly;
-    const struct image *image = &assembly->lookup->image;
-    if (token_table(token) == TABLE_METHOD_SPEC)
-        token = image_ref(image, token, METHOD_SPEC_METHOD);
-    if (token_table(token) != TABLE_MEMBER_REF)
+    if (token_is_nil(member_ref_of(assembly, token)))
         return NULL;
-    struct token parent = image_ref(image, token, MEMBER_REF_CLASS);
+    struct token parent = image_ref(&assembly->lookup->image, member_ref_of(assembly, token), MEMBER_REF_CLASS);
+    if (step->constrained != NULL)
+        step->looked_up |=
+            needs_lookup(machine, type_from_token(machine->thread, assembly, parent, method_context(user->definition)),
+                         method_context(user));
     return machine_load_type(machine, type_from_token(machine->thread, assembly, parent, method_context(user)));
+}
+
+/* Where CoreCLR instantiates a method, it takes what is in the method's slot, and then checks access to that. */
+static const struct method *checked_method(struct machine *machine, const struct method *user,
+                                           const struct method *method)
+{
+    bool instantiated = method->arguments.count != 0 || (method != method->definition && user != user->definition);
+    return instantiated ? dispatch_direct(machine->thread, method) : method;
+}
+
+static bool may_call(struct machine *machine, const struct method *user, const struct method *method)
+{
+    return member_is_accessible(machine->thread, user->owner->definition, method->owner, method->flags);
 }
 
 static const char *resolve_method(struct machine *machine, const struct method *user, struct token token,
@@ -152,8 +189,11 @@ static const char *resolve_method(struct machine *machine, const struct method *
     const char *exception = method == NULL ? exception_of(machine, failure) : load_method(machine, user, method);
     if (exception != NULL || method == NULL)
         return exception;
-    require_access(machine,
-                   member_is_accessible(machine->thread, user->owner->definition, method->owner, method->flags));
+    require_access(machine, may_call(machine, user, method));
+    if (!token_is_nil(member_ref_of(user->owner->assembly, token)))
+        method = step->method = dispatch_referenced(machine->thread, method);
+    if (!may_call(machine, user, checked_method(machine, user, method)) && step->opcode != OP_LDTOKEN)
+        machine_throw_late(step, "System.MethodAccessException");
     return step->opcode == OP_LDTOKEN ? NULL : load_signature(machine, machine_signature(machine, method));
 }
 
@@ -193,7 +233,7 @@ const char *machine_resolve(struct machine *machine, const struct method *user, 
         return resolve_type(machine, user, token, step);
     if (operand == OPERAND_SIGNATURE)
         return resolve_signature(machine, user, token, step);
-    const char *exception = load_parent(machine, user, token);
+    const char *exception = load_parent(machine, user, token, step);
     return exception != NULL ? exception
                              : (operand == OPERAND_FIELD ? resolve_field : resolve_method)(machine, user, token, step);
 }
