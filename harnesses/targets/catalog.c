@@ -166,7 +166,7 @@ const struct target *catalog_add_command(struct catalog *catalog, const char *co
     if (program == NULL)
         target->missing = arena_format(arena, "%s: there is no such program", command.items[0]);
     VECTOR_EACH (other, catalog->definitions)
-        if (!definition_has_stages(*other))
+        if (!definition_has_stages(*other) && (*other)->program.reference == NULL)
             VECTOR_PUSH(arena, target->fallbacks, &(*other)->output);
     return target;
 }
@@ -176,16 +176,16 @@ bool catalog_install(struct catalog *catalog, const struct target *const *target
 {
     VECTOR(const struct target *) wanted = {0};
     for (const struct target *const *target = targets; *target != NULL; target++) {
-        if (target_lacks_package(*target))
-            VECTOR_PUSH(&catalog->arena, wanted, *target);
-        if (target_lacks_package(*target) || target_lacks_setup(*target))
+        if (target_lacks_package((*target)->equipped))
+            VECTOR_PUSH(&catalog->arena, wanted, (*target)->equipped);
+        if (target_lacks_package((*target)->equipped) || target_lacks_setup(*target))
             announce(*target);
     }
     VECTOR_PUSH(&catalog->arena, wanted, NULL);
     /* What did arrive is of use even if the restore failed. */
     bool installed = wanted.items[0] == NULL || packages_fetch(wanted.items, error);
     VECTOR_EACH (known, catalog->targets) {
-        if ((*known)->missing == NULL || (*known)->command != NULL)
+        if (((*known)->missing == NULL && (*known)->equipped->missing == NULL) || (*known)->command != NULL)
             continue;
         target_locate(&catalog->arena, *known);
         for (const struct target *const *target = targets; *target != NULL; target++)

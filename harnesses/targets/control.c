@@ -1,23 +1,77 @@
 #include "harnesses/targets/control.h"
 
 #include "corpora/generate/generate.h"
+#include "harnesses/targets/definition.h"
 #include "lib/metadata/flags.h"
 #include "lib/metadata/module.h"
+
+static struct token add_class(struct module *module, const char *name)
+{
+    struct row *type = module_add(module, TABLE_TYPE_DEF, TOKEN_NIL);
+    row_set_value(type, TYPE_DEF_FLAGS, TYPE_PUBLIC);
+    row_set_bytes(type, TYPE_DEF_NAME, bytes_of(name));
+    row_set_ref(type, TYPE_DEF_EXTENDS, module_core_type(module, "System", "Object"));
+    return type->id;
+}
+
+static struct row *add_method(struct module *module, struct token type, const char *name)
+{
+    struct row *method = module_add(module, TABLE_METHOD_DEF, type);
+    row_set_value(method, METHOD_DEF_FLAGS, ACCESS_PUBLIC | METHOD_STATIC);
+    row_set_bytes(method, METHOD_DEF_NAME, bytes_of(name));
+    row_set_bytes(method, METHOD_DEF_SIGNATURE, BYTES("\x00\x00\x08")); /* int32 () */
+    method->body = body_of(module->arena, BYTES("\x17\x2A"));           /* ldc.i4.1; ret */
+    return method;
+}
 
 struct test_case control_case(struct arena *arena)
 {
     struct module *module = module_create(arena, "control");
-    struct row *type = module_add(module, TABLE_TYPE_DEF, TOKEN_NIL);
-    row_set_value(type, TYPE_DEF_FLAGS, TYPE_PUBLIC);
-    row_set_bytes(type, TYPE_DEF_NAME, BYTES("Control"));
-    row_set_ref(type, TYPE_DEF_EXTENDS, module_core_type(module, "System", "Object"));
-
-    struct row *method = module_add(module, TABLE_METHOD_DEF, type->id);
-    row_set_value(method, METHOD_DEF_FLAGS, ACCESS_PUBLIC | METHOD_STATIC);
-    row_set_bytes(method, METHOD_DEF_NAME, BYTES("One"));
-    row_set_bytes(method, METHOD_DEF_SIGNATURE, BYTES("\x00\x00\x08")); /* int32 () */
-    method->body = body_of(arena, BYTES("\x17\x2A"));                   /* ldc.i4.1; ret */
+    add_method(module, add_class(module, "Control"), "One");
     return (struct test_case){.assembly = {"control.dll", module_write(arena, module)}};
+}
+
+struct test_case control_program(struct arena *arena)
+{
+    struct module *module = module_create(arena, "control");
+    struct token type = add_class(module, PROGRAM_CLASS);
+    add_method(module, type, "value_0");
+    add_method(module, type, "throw_1")->body = body_of(arena, BYTES("\x14\x8E\x69\x2A")); /* the length of null */
+    MODULE_EACH (method, module, TABLE_METHOD_DEF)
+        row_set_value(method, METHOD_DEF_IMPL_FLAGS, CODE_NO_INLINING);
+    return (struct test_case){.assembly = {"control.dll", module_write(arena, module)}};
+}
+
+struct answers control_answers(struct arena *arena)
+{
+    static const struct answer answers[] = {{ANSWER_VALUE, 1, NULL},
+                                            {ANSWER_EXCEPTION, 0, "System.NullReferenceException"}};
+    return (struct answers){arena_copy(arena, answers, sizeof answers), COUNT_OF(answers)};
+}
+
+static struct control *control_from(struct arena *arena, struct outcome outcome)
+{
+    const char *failure = outcome.signature;
+    if (outcome.verdict != VERDICT_OK && outcome.verdict != VERDICT_NOT_RUN)
+        failure = arena_format(arena, "a known-good assembly does not pass (%s: %s)", verdict_name(outcome.verdict),
+                               outcome.signature);
+    struct control *control = g_malloc(sizeof *control + strlen(failure) + 1);
+    control->cpu_seconds = outcome.cpu_seconds;
+    memcpy(control->failure, failure, strlen(failure) + 1);
+    return control;
+}
+
+const struct control *control_of(const struct target *target, const char *key,
+                                 struct outcome (*run)(struct arena *arena, void *context), void *context)
+{
+    ARENA_SCOPED(arena);
+    LOCKED(&target->memory->lock);
+    struct control *control = g_hash_table_lookup(target->memory->controls, key);
+    if (control == NULL) {
+        control = control_from(&arena, run(&arena, context));
+        g_hash_table_insert(target->memory->controls, g_strdup(key), control);
+    }
+    return control;
 }
 
 /* On a class those flags are only malformed, which is what the kit is there to try. */

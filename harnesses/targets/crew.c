@@ -1,17 +1,28 @@
 #include "harnesses/targets/crew.h"
 
+#include "harnesses/targets/comparison.h"
 #include "harnesses/targets/definition.h"
 
 struct crew {
     unsigned jobs;
-    GAsyncQueue *seats; /* the idle ones; a seat is a table of runners by target */
+    GAsyncQueue *seats; /* the idle ones */
     GThreadPool *threads;
 };
 
+struct seat {
+    GHashTable *runners; /* by target */
+};
+
 struct task {
+    seat_work *work;
+    void *item;
+    GAsyncQueue *done;
+};
+
+/* A run, and where its outcome lives until the crew is done. */
+struct pending_run {
     struct run *run;
     struct arena arena;
-    GAsyncQueue *done;
 };
 
 const char *const *framework_for(struct catalog *catalog, const struct target *target)
@@ -52,37 +63,50 @@ void subject_close(struct subject *subject)
     g_free(subject);
 }
 
-static struct runner *runner_of(GHashTable *seat, const struct target *target)
+struct runner *seat_runner(struct seat *seat, const struct target *target)
 {
-    struct runner *runner = g_hash_table_lookup(seat, target);
+    struct runner *runner = g_hash_table_lookup(seat->runners, target);
     if (runner == NULL)
-        g_hash_table_insert(seat, (gpointer)target, runner = runner_open(target));
+        g_hash_table_insert(seat->runners, (gpointer)target, runner = runner_open(target));
     return runner;
 }
 
-static enum acceptance ask_coreclr(GHashTable *seat, const struct subject *subject, const struct test_case *test_case)
+static struct seat *seat_open(void)
 {
-    return subject->coreclr == NULL ? ACCEPTANCE_UNKNOWN : runner_accepts(runner_of(seat, subject->coreclr), test_case);
+    struct seat seat = {g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)runner_close)};
+    return g_memdup2(&seat, sizeof seat);
 }
 
-static bool was_wrongly_rejected(GHashTable *seat, const struct subject *subject, const struct test_case *test_case)
+static void seat_close(gpointer data)
+{
+    struct seat *seat = data;
+    g_hash_table_unref(seat->runners);
+    g_free(seat);
+}
+
+static enum acceptance ask_coreclr(struct seat *seat, const struct subject *subject, const struct test_case *test_case)
+{
+    return subject->coreclr == NULL ? ACCEPTANCE_UNKNOWN
+                                    : runner_accepts(seat_runner(seat, subject->coreclr), test_case);
+}
+
+void seat_review_rejection(struct seat *seat, const struct subject *subject, const struct test_case *test_case,
+                           struct outcome *outcome)
 {
     ARENA_SCOPED(scratch);
-    return subject->target->definition->commands[STAGE_COMPILE] != NULL &&
-           references_missing(subject->references, &scratch, test_case) == NULL &&
-           ask_coreclr(seat, subject, test_case) == ACCEPTANCE_YES &&
-           references_check(subject->references, &scratch, test_case).case_class != CLASS_SKEWED;
+    if (outcome->verdict == VERDICT_REJECTED && subject->target->definition->commands[STAGE_COMPILE] != NULL &&
+        references_missing(subject->references, &scratch, test_case) == NULL &&
+        ask_coreclr(seat, subject, test_case) == ACCEPTANCE_YES &&
+        references_check(subject->references, &scratch, test_case).case_class != CLASS_SKEWED)
+        outcome->verdict = VERDICT_WRONGLY_REJECTED;
 }
 
 static void run_task(gpointer data, gpointer context)
 {
     struct task *task = data;
-    struct run *run = task->run;
     struct crew *crew = context;
-    GHashTable *seat = g_async_queue_pop(crew->seats);
-    runner_run(runner_of(seat, run->subject->target), &task->arena, run->options, &run->test_case, 1, &run->outcome);
-    if (run->outcome.verdict == VERDICT_REJECTED && was_wrongly_rejected(seat, run->subject, &run->test_case))
-        run->outcome.verdict = VERDICT_WRONGLY_REJECTED;
+    struct seat *seat = g_async_queue_pop(crew->seats);
+    task->work(seat, task->item);
     g_async_queue_push_front(crew->seats, seat);
     g_async_queue_push(task->done, task);
 }
@@ -91,9 +115,9 @@ struct crew *crew_open(unsigned jobs)
 {
     struct crew *crew = g_new0(struct crew, 1);
     crew->jobs = jobs;
-    crew->seats = g_async_queue_new_full((GDestroyNotify)g_hash_table_unref);
+    crew->seats = g_async_queue_new_full(seat_close);
     for (unsigned job = 0; job < jobs; job++)
-        g_async_queue_push(crew->seats, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)runner_close));
+        g_async_queue_push(crew->seats, seat_open());
     if (jobs > 1)
         crew->threads = g_thread_pool_new(run_task, crew, (int)jobs, TRUE, NULL);
     return crew;
@@ -112,24 +136,41 @@ unsigned crew_jobs(const struct crew *crew)
     return crew->jobs;
 }
 
-void crew_run(struct crew *crew, struct arena *arena, struct run *runs, size_t count)
+void crew_share(struct crew *crew, seat_work *work, void *items, size_t item_size, size_t count)
 {
-    ARENA_SCOPED(scratch);
     g_autoptr(GAsyncQueue) done = g_async_queue_new();
-    struct task *tasks = ARENA_ARRAY(&scratch, struct task, count);
+    g_autofree struct task *tasks = g_new(struct task, count);
     for (size_t index = 0; index < count; index++) {
-        tasks[index] = (struct task){&runs[index], .done = done};
+        tasks[index] = (struct task){work, (char *)items + index * item_size, done};
         if (crew->threads != NULL)
             g_thread_pool_push(crew->threads, &tasks[index], NULL);
         else
             run_task(&tasks[index], crew);
     }
-    for (size_t left = count; left != 0; left--) {
-        struct task *task = g_async_queue_pop(done);
-        struct outcome *outcome = &task->run->outcome;
-        outcome->signature = arena_string(arena, bytes_of(outcome->signature));
-        outcome->output = arena_string(arena, bytes_of(outcome->output));
-        arena_release(&task->arena);
+    for (size_t left = count; left != 0; left--)
+        g_async_queue_pop(done);
+}
+
+static void run_one(struct seat *seat, void *item)
+{
+    struct pending_run *pending = item;
+    struct run *run = pending->run;
+    runner_run(seat_runner(seat, run->subject->target), &pending->arena, run->options, &run->test_case, 1,
+               &run->outcome);
+    seat_review_rejection(seat, run->subject, &run->test_case, &run->outcome);
+    if (run->options.compares && run->outcome.verdict == VERDICT_OK)
+        comparison_run(seat, &pending->arena, run);
+}
+
+void crew_run(struct crew *crew, struct arena *arena, struct run *runs, size_t count)
+{
+    g_autofree struct pending_run *pending = g_new0(struct pending_run, count);
+    for (size_t index = 0; index < count; index++)
+        pending[index].run = &runs[index];
+    crew_share(crew, run_one, pending, sizeof *pending, count);
+    for (size_t index = 0; index < count; index++) {
+        runs[index].outcome = outcome_copy(arena, runs[index].outcome);
+        arena_release(&pending[index].arena);
     }
 }
 
@@ -143,7 +184,7 @@ struct outcome crew_run_one(struct crew *crew, struct arena *arena, const struct
 
 enum acceptance crew_accepts(struct crew *crew, const struct subject *subject, const struct test_case *test_case)
 {
-    GHashTable *seat = g_async_queue_pop(crew->seats);
+    struct seat *seat = g_async_queue_pop(crew->seats);
     enum acceptance acceptance = ask_coreclr(seat, subject, test_case);
     g_async_queue_push_front(crew->seats, seat);
     return acceptance;

@@ -36,7 +36,7 @@ struct run {
 };
 
 /* Fills in each outcome from `arena`, as runner_run does. Besides, a compiler's rejection of a case that has all its
- * references and that CoreCLR accepts is VERDICT_WRONGLY_REJECTED. */
+ * references and that CoreCLR accepts is VERDICT_WRONGLY_REJECTED, and `compares` can give VERDICT_WRONG_RESULT. */
 void crew_run(struct crew *crew, struct arena *arena, struct run *runs, size_t count);
 
 struct outcome crew_run_one(struct crew *crew, struct arena *arena, const struct subject *subject,

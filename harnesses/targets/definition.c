@@ -42,7 +42,7 @@ static const struct key {
     {"program", "run", KEY_TEXT, FIELD(program.commands[STAGE_RUN])},
     {"program", "reference", KEY_TEXT, FIELD(program.reference)},
     {"program", "reference-name", KEY_TEXT, FIELD(program.reference_name)},
-    {"program", "prepare", KEY_TEXT, FIELD(program.prepare)},
+    {"program", "functions", KEY_TEXT, FIELD(program.functions)},
     {"program", "needs", KEY_TEXT, FIELD(program.needs)},
     {"program", "upgrades-need", KEY_TEXT, FIELD(program.upgrades_need)},
     {"program", "variants", KEY_TEXT, FIELD(program.variants)},
@@ -50,6 +50,7 @@ static const struct key {
     {"program", "compiled", KEY_PATTERN, FIELD(program.compiled)},
     {"program", "fallback", KEY_PATTERN, FIELD(program.fallback)},
     {"program", "caveat", KEY_PATTERN, FIELD(program.caveat)},
+    {"program", "unhandled", KEY_PATTERN, FIELD(program.unhandled)},
     {"program", "follows-coreclr", KEY_SWITCH, FIELD(program.follows_coreclr)},
     {"program", "links-upgrades", KEY_SWITCH, FIELD(program.links_upgrades)},
     {"program", "batch", KEY_NUMBER, FIELD(program.batch)},
@@ -175,7 +176,9 @@ static bool add_folder(struct arena *arena, struct definition *definition, const
     if (condition[0] != '\0' && (!g_str_has_prefix(condition, prefix) ||
                                  !g_ascii_string_to_unsigned(condition + strlen(prefix), 10, 1, 999, &before, NULL)))
         return setting_fail(setting, error, "expected [folders] or [folders before NUMBER]");
-    VECTOR_PUSH(arena, definition->folders, (struct folder_source){setting->key, setting->value, (unsigned)before});
+    VECTOR_PUSH(arena, definition->folders,
+                (struct folder_source){setting->key, setting->value, (unsigned)before,
+                                       g_str_has_prefix(setting->section, "program")});
     return check_variable(setting, setting->key, error);
 }
 
@@ -186,8 +189,8 @@ static bool apply(struct arena *arena, struct definition *definition, const stru
         return add_rule(arena, &definition->output, setting, error);
     if (g_str_has_prefix(section, "knob "))
         return add_knob_value(arena, definition, section + strlen("knob "), setting, error);
-    if (g_str_has_prefix(section, "folders"))
-        return add_folder(arena, definition, section + strlen("folders"), setting, error);
+    if (g_str_has_prefix(section, "folders") || g_str_has_prefix(section, "program folders"))
+        return add_folder(arena, definition, strstr(section, "folders") + strlen("folders"), setting, error);
     if (strcmp(section, "environment") == 0) {
         set_variable(arena, &definition->environment, setting);
         return check_variable(setting, setting->key, error);

@@ -6,6 +6,9 @@
 
 enum stage { STAGE_COMPILE, STAGE_LINK, STAGE_RUN, STAGE_COUNT };
 
+/* The two that run a program. */
+enum side { SIDE_TARGET, SIDE_REFERENCE };
+
 struct variable {
     const char *name, *value;
 };
@@ -40,14 +43,15 @@ struct output_format {
 
 struct folder_source {
     const char *name, *source;
-    unsigned before; /* it applies to major versions below this; 0 for all */
+    unsigned before;   /* it applies to major versions below this; 0 for all */
+    bool for_programs; /* only running a program needs it */
 };
 
 /* How to make a case with an entry point run, and what to compare it with. */
 struct program_format {
-    const char *commands[STAGE_COUNT], *prepare, *reference, *reference_name;
+    const char *commands[STAGE_COUNT], *functions, *reference, *reference_name;
     const char *needs, *upgrades_need, *variants, *lacks; /* lists of words */
-    struct patterns compiled, fallback, caveat;
+    struct patterns compiled, fallback, caveat, unhandled;
     bool follows_coreclr, links_upgrades;
     unsigned batch;
 };
@@ -92,6 +96,9 @@ struct target {
 
     const char **command;                           /* of the `command` target */
     VECTOR(const struct output_format *) fallbacks; /* the formats that its output may have */
+
+    /* The same with the folders of [program folders] too. It can be missing while this one compiles. */
+    struct target *equipped;
 
     struct target_memory *memory;
 };

@@ -64,7 +64,7 @@ static void locate_folders(struct arena *arena, struct target *target)
     unsigned long major = target->version == NULL ? ULONG_MAX : strtoul(target->version, NULL, 10);
     target->folders.count = 0;
     VECTOR_EACH (source, target->definition->folders) {
-        if (source->before != 0 && major >= source->before)
+        if ((source->before != 0 && major >= source->before) || (source->for_programs && target->equipped != target))
             continue;
         g_autoptr(GString) text = g_string_new(source->source);
         g_string_replace(text, "{major}", arena_format(arena, "%lu", major), 0);
@@ -130,18 +130,29 @@ static const char *why_missing(struct arena *arena, const struct target *target)
     return NULL;
 }
 
-void target_locate(struct arena *arena, struct target *target)
+static void locate_files(struct arena *arena, struct target *target)
 {
-    const struct definition *definition = target->definition;
     locate_folders(arena, target);
     VECTOR_EACH (folder, target->folders)
         target->packaged |= folder->kind == FOLDER_PACKAGE;
     if (!target->packaged)
         target->version = NULL;
-    if (definition->setup_command != NULL)
+    if (target->definition->setup_command != NULL && target->equipped != target)
         target->setup = setup_folder(arena, target);
     const char *why = why_missing(arena, target);
     target->missing = why == NULL ? NULL : arena_format(arena, "%s is not installed: %s", target->name, why);
+}
+
+void target_locate(struct arena *arena, struct target *target)
+{
+    const struct definition *definition = target->definition;
+    if (target->equipped == NULL) {
+        target->equipped = arena_copy(arena, target, sizeof *target);
+        target->equipped->equipped = target->equipped;
+    }
+    locate_files(arena, target);
+    target->equipped->setup = target->setup;
+    locate_files(arena, target->equipped);
 
     target->quick_knobs = words_of(arena, definition->quick);
     target->screen_knobs = words_of(arena, definition->screen);

@@ -66,7 +66,8 @@ bool sandbox_works(void)
         const char *why = try_bubblewrap(&arena);
         if (why != NULL)
             fprintf(stderr,
-                    "aotstress: bubblewrap cannot start (%s), so compilers run unconfined and no case's code runs\n",
+                    "aotstress: bubblewrap cannot start (%s), so compilers run unconfined and only generated programs "
+                    "run\n",
                     why);
         g_once_init_leave(&state, why == NULL ? WORKS : BROKEN);
     }

@@ -5,7 +5,7 @@
 #include "lib/base/text.h"
 #include "lib/metadata/image.h"
 
-enum { NAME_LIMIT = 1024, BYTES_PER_TIME_STEP = 256 << 10, MEMORY_PER_INPUT_BYTE = 256 };
+enum { NAME_LIMIT = 1024, BYTES_PER_TIME_STEP = 256 << 10, MEMORY_PER_INPUT_BYTE = 256, NEWEST_MAJOR = 999 };
 
 const char script_stack_limit[] = "ulimit -S -s 8192 2>/dev/null\n";
 
@@ -84,11 +84,41 @@ const char *script_case(struct arena *arena, const struct target *target, const 
     return buffer_string(&out);
 }
 
+static const char *continued(struct arena *arena, const char *text)
+{
+    g_autoptr(GString) lines = g_string_new(text);
+    g_string_replace(lines, "\n", " \\\n    ", 0);
+    return arena_string(arena, bytes_of(lines->str));
+}
+
 const char *script_command(struct arena *arena, const struct target *target, enum stage stage)
 {
-    g_autoptr(GString) command = g_string_new(target->definition->commands[stage]);
-    g_string_replace(command, "\n", " \\\n    ", 0);
-    return arena_string(arena, bytes_of(command->str));
+    return continued(arena, target->definition->commands[stage]);
+}
+
+const char *script_build(struct arena *arena, const struct target *target, enum stage stage)
+{
+    const struct definition *definition = target->definition;
+    const char *command = definition->program.commands[stage];
+    if (command == NULL && (command = definition->commands[stage]) == NULL)
+        return NULL;
+    if (strstr(command, "MAJOR") == NULL)
+        return arena_format(arena, "exec %s", continued(arena, command));
+    return arena_format(arena, "MAJOR=%lu\nexec %s",
+                        target->version == NULL ? NEWEST_MAJOR : strtoul(target->version, NULL, 10),
+                        continued(arena, command));
+}
+
+const char *script_functions(struct arena *arena, const struct target *target)
+{
+    const char *functions = target->definition->program.functions;
+    return functions == NULL ? "" : arena_format(arena, "%s\n", functions);
+}
+
+const char *script_execution(struct arena *arena, const struct target *target, enum side side)
+{
+    const struct program_format *program = &target->definition->program;
+    return continued(arena, side == SIDE_TARGET ? program->commands[STAGE_RUN] : program->reference);
 }
 
 double script_seconds(const struct target *target, const struct test_case *test_case)

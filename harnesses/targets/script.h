@@ -26,6 +26,15 @@ const char *script_case(struct arena *arena, const struct target *target, const 
 /* A stage's command, as one logical line without its line feed. */
 const char *script_command(struct arena *arena, const struct target *target, enum stage stage);
 
+/* What compiles or links a program so that it can run; NULL if that stage has nothing to do. */
+const char *script_build(struct arena *arena, const struct target *target, enum stage stage);
+
+/* Defines what script_execution may call. */
+const char *script_functions(struct arena *arena, const struct target *target);
+
+/* Runs the program of running/ with the arguments "$@". It needs the empty folders out/run and out/log. */
+const char *script_execution(struct arena *arena, const struct target *target, enum side side);
+
 /* Sets the limits that the shell can set and that change how a failure looks. */
 extern const char script_stack_limit[];
 

@@ -1,7 +1,7 @@
 /* An outcome: what one target did with one case. */
 #pragma once
 
-#include "lib/base/bytes.h"
+#include "lib/base/arena.h"
 
 enum verdict {
     VERDICT_OK,
@@ -22,8 +22,9 @@ enum acceptance { ACCEPTANCE_UNKNOWN, ACCEPTANCE_NO, ACCEPTANCE_YES };
 /* The strings are never NULL, are valid UTF-8 without control characters, and hold no path of this machine. */
 struct outcome {
     enum verdict verdict;
-    const char
-        *signature;     /* one line: the symptom, the reason for not-run, or empty for ok. Equal for equal failures */
+    /* One line: the symptom, or the reason for not-run. Equal for equal failures. For ok it is empty, or says why a
+     * program was not compared. */
+    const char *signature;
     const char *output; /* what the target printed, with the native stack where the kit took one */
     double cpu_seconds;
 };
@@ -37,6 +38,14 @@ static inline bool verdict_is_failure(enum verdict verdict)
 static inline double outcome_usual_seconds(const struct outcome *outcome)
 {
     return outcome->verdict == VERDICT_HANG ? 0 : outcome->cpu_seconds;
+}
+
+/* One that borrows nothing. */
+static inline struct outcome outcome_copy(struct arena *arena, struct outcome outcome)
+{
+    outcome.signature = arena_string(arena, bytes_of(outcome.signature));
+    outcome.output = arena_string(arena, bytes_of(outcome.output));
+    return outcome;
 }
 
 const char *verdict_name(enum verdict verdict);

@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#define PREFIX "Packed"
 #define PACK_NAME "pack"
 
 /* A run that starts in the middle has only Main and one part compiled for nothing. */
@@ -270,7 +269,7 @@ static struct rows merge_program(struct packer *packer, const struct test_case *
         return observations;
     const struct lookup *lookup = lookup_open(arena, program->assembly.contents, NULL);
     struct merge merge = {packer, program, image_name(&lookup->image),
-                          .prefix = arena_format(arena, PREFIX "%zu", number)};
+                          .prefix = arena_format(arena, PACK_NAMESPACE "%zu", number)};
     driver_strip(module);
     merge_module(&merge, module, packer->assemblies.items[0]);
     struct observations own = program_observations(arena, lookup);
@@ -303,8 +302,7 @@ static struct row *add_unoptimized(struct driver *driver, const char *name, stru
 {
     il_encode(code, OP_RET, 0);
     struct row *method = driver_method(driver, name, signature, buffer_bytes(code));
-    row_set_value(method, METHOD_DEF_IMPL_FLAGS,
-                  CODE_NO_INLINING | CODE_NO_OPTIMIZATION | CODE_AGGRESSIVE_OPTIMIZATION);
+    row_set_value(method, METHOD_DEF_IMPL_FLAGS, CODE_NO_INLINING | CODE_NO_OPTIMIZATION);
     return method;
 }
 
@@ -345,7 +343,9 @@ static void add_entry_point(struct module *module, const struct rows *programs, 
         add_guarded(&parts, OP_LDARG_0, end - 1, &call);
     }
     il_encode(&code, OP_CALL, add_unoptimized(&driver, "From", BYTES("\x00\x01\x01\x08"), &parts)->id.value);
-    driver_set_entry_point(&driver, add_unoptimized(&driver, "Main", BYTES("\x00\x01\x01\x1D\x0E"), &code));
+    struct row *main = add_unoptimized(&driver, "Main", BYTES("\x00\x01\x01\x1D\x0E"), &code);
+    row_set_value(main, METHOD_DEF_IMPL_FLAGS, CODE_AGGRESSIVE_OPTIMIZATION);
+    driver_set_entry_point(&driver, main);
 }
 
 struct test_case pack_programs(struct arena *arena, const struct test_case *programs, size_t count)
@@ -377,12 +377,12 @@ struct test_case pack_programs(struct arena *arena, const struct test_case *prog
 /* The size of `PackedN.` at the start of a text, or 0. */
 static size_t prefix_size(struct bytes text)
 {
-    size_t size = strlen(PREFIX);
-    if (!bytes_are(bytes_slice(text, 0, size), PREFIX))
+    size_t size = strlen(PACK_NAMESPACE);
+    if (!bytes_are(bytes_slice(text, 0, size), PACK_NAMESPACE))
         return 0;
     while (size < text.size && isdigit(text.data[size]))
         size++;
-    return size > strlen(PREFIX) && size < text.size && text.data[size] == '.' ? size + 1 : 0;
+    return size > strlen(PACK_NAMESPACE) && size < text.size && text.data[size] == '.' ? size + 1 : 0;
 }
 
 size_t pack_program_named(const char *text)
@@ -390,7 +390,7 @@ size_t pack_program_named(const char *text)
     size_t number = SIZE_MAX;
     for (struct bytes rest = bytes_of(text); rest.size != 0; rest = bytes_from(rest, 1))
         if (prefix_size(rest) != 0)
-            number = strtoul((const char *)rest.data + strlen(PREFIX), NULL, 10);
+            number = strtoul((const char *)rest.data + strlen(PACK_NAMESPACE), NULL, 10);
     return number;
 }
 

@@ -7,7 +7,11 @@
 
 #include "lib/program/program.h"
 
-#define PACK_DRIVER "Pack"     /* the class of the entry point, whose Main asks to be left to a JIT, unoptimized */
+/* The class of the entry point. Its Main is left to a JIT wherever there is one, and its other methods ask not to be
+ * optimized, so a log of what the JIT did always has something to show. */
+#define PACK_DRIVER "Pack"
+
+#define PACK_NAMESPACE "Packed"
 #define PACK_STARTED "started" /* the line that says that the next programs could be reached */
 
 /* Whether a program means the same in a pack. One with something that holds for a whole assembly does not: an

@@ -1,0 +1,205 @@
+#include "harnesses/targets/heat.h"
+
+#include "harnesses/targets/batch.h"
+#include "lib/base/buffer.h"
+#include "lib/program/pack.h"
+
+struct contender {
+    struct entrant entrant; /* first, so that an entrant leads back here */
+    struct trial *trial;
+};
+
+struct entrants {
+    struct entrant **items;
+    size_t count, capacity;
+};
+
+struct judge {
+    struct seat *seat;
+    const struct subject *subject;
+    struct batch batch;
+    double cpu_seconds;
+};
+
+static struct trial *trial_of(struct entrant *entrant)
+{
+    return ((struct contender *)entrant)->trial;
+}
+
+static void fail(struct judge *judge, enum side side, struct entrant *entrant, struct outcome outcome)
+{
+    struct trial *trial = trial_of(entrant);
+    trial->outcome = outcome;
+    if (side == SIDE_TARGET)
+        seat_review_rejection(judge->seat, judge->subject, &trial->test_case, &trial->outcome);
+}
+
+/* Gets each its answers or its own failure, and returns whether one failed. A program that the compiler names is tried
+ * alone and the rest again. Where that is not enough they are halved, so many failures cost no more than halving. */
+static bool settle(struct judge *judge, enum side side, struct entrant **entrants, size_t count, bool may_retry)
+{
+    if (count == 0)
+        return false;
+    struct outcome outcome = batch_run(&judge->batch, side, entrants, count);
+    judge->cpu_seconds += outcome.cpu_seconds;
+    if (outcome.verdict == VERDICT_OK)
+        return false;
+    if (count == 1 || outcome.verdict == VERDICT_NOT_RUN) {
+        for (size_t index = 0; index < count; index++)
+            fail(judge, side, entrants[index], outcome);
+        return true;
+    }
+    size_t named = pack_program_named(outcome.output);
+    bool failed = false;
+    if (named < count) {
+        struct entrant *suspect = entrants[named];
+        entrants[named] = entrants[--count];
+        entrants[count] = suspect;
+        failed = settle(judge, side, &entrants[count], 1, false);
+    }
+    if (failed && may_retry) {
+        settle(judge, side, entrants, count, false);
+        return true;
+    }
+    failed |= settle(judge, side, entrants, count / 2, true);
+    return settle(judge, side, entrants + count / 2, count - count / 2, true) || failed;
+}
+
+/* Runs those that `wanted` picks and that have not failed, and returns them. */
+static struct entrants run_some(struct judge *judge, enum side side, struct entrants all,
+                                bool (*wanted)(const struct trial *trial))
+{
+    struct entrants some = {0};
+    VECTOR_EACH (entrant, all)
+        if (trial_of(*entrant)->outcome.verdict == VERDICT_OK && (wanted == NULL || wanted(trial_of(*entrant))))
+            VECTOR_PUSH(judge->batch.arena, some, *entrant);
+    settle(judge, side, some.items, some.count, true);
+    return some;
+}
+
+static bool is_as_predicted(const struct trial *trial)
+{
+    bool equal = trial->predicted.count == trial->actual.count;
+    for (size_t index = 0; equal && index < trial->actual.count; index++)
+        equal = trial->predicted.items[index].kind != ANSWER_NONE &&
+                answer_equal(&trial->predicted.items[index], &trial->actual.items[index]);
+    return equal;
+}
+
+static bool is_surprising(const struct trial *trial)
+{
+    return !is_as_predicted(trial);
+}
+
+static bool differs(const struct trial *trial)
+{
+    for (size_t index = 0; index < trial->actual.count; index++)
+        if (answers_differ(&trial->expected.items[index], &trial->actual.items[index]))
+            return true;
+    return false;
+}
+
+/* A difference stands only where the reference gives an answer, and gives it again. */
+static void confirm(struct trial *trial, const struct answers *again)
+{
+    for (size_t index = 0; index < trial->expected.count; index++) {
+        struct answer *expected = &trial->expected.items[index];
+        if (!answers_differ(expected, &trial->actual.items[index]))
+            continue;
+        if (expected->kind == ANSWER_STOP)
+            *expected = (struct answer){ANSWER_NONE, 0, "the reference stops there"};
+        else if (!answer_equal(expected, &again->items[index]))
+            *expected = (struct answer){ANSWER_NONE, 0, "two runs of the reference disagree"};
+    }
+}
+
+static void compare(struct judge *judge, struct entrants all)
+{
+    struct arena *arena = judge->batch.arena;
+    bool trusts = target_follows_coreclr(judge->subject->target);
+    struct entrants some = run_some(judge, SIDE_TARGET, all, NULL);
+    VECTOR_EACH (entrant, some) {
+        struct trial *trial = trial_of(*entrant);
+        trial->actual = (*entrant)->answers;
+        trial->compiled = (*entrant)->compiled;
+        if (trusts && is_as_predicted(trial))
+            trial->expected.items = arena_copy(arena, trial->actual.items, trial->actual.count * sizeof(struct answer));
+    }
+    some = run_some(judge, SIDE_REFERENCE, all, trusts ? is_surprising : NULL);
+    VECTOR_EACH (entrant, some)
+        trial_of(*entrant)->expected = (*entrant)->answers;
+    some = run_some(judge, SIDE_REFERENCE, all, differs);
+    VECTOR_EACH (entrant, some)
+        confirm(trial_of(*entrant), &(*entrant)->answers);
+}
+
+static void judge_answers(const struct judge *judge, struct trial *trial)
+{
+    ARENA_SCOPED(scratch);
+    struct program *program = NULL;
+    struct buffer lines = {.arena = &scratch};
+    const char *signature = NULL;
+    for (size_t index = 0; index < trial->actual.count; index++) {
+        if (!trial_is_wrong(trial, index))
+            continue;
+        if (program == NULL && (program = program_open(&scratch, references_framework(judge->subject->references),
+                                                       &trial->test_case)) == NULL)
+            return;
+        const struct answer *expected = &trial->expected.items[index], *actual = &trial->actual.items[index];
+        if (signature == NULL)
+            signature = answer_signature(program, index, expected, actual);
+        buffer_format(&lines, "%s\n    expected: %s\n    actual:   %s\n", program->observations.items[index].name,
+                      answer_text(program, expected), answer_text(program, actual));
+    }
+    if (signature != NULL)
+        trial->outcome = outcome_copy(judge->batch.arena,
+                                      (struct outcome){VERDICT_WRONG_RESULT, signature, buffer_string(&lines), 0});
+}
+
+/* NULL, with the trial's outcome set, if it cannot run. */
+static struct entrant *enter(struct judge *judge, struct trial *trial)
+{
+    struct arena *arena = judge->batch.arena;
+    ARENA_SCOPED(scratch);
+    const struct target *target = judge->subject->target;
+    const struct lookup *lookup = lookup_open(&scratch, trial->test_case.assembly.contents, NULL);
+    struct contender *contender = ARENA_NEW(arena, struct contender);
+    struct entrant *entrant = &contender->entrant;
+    contender->trial = trial;
+    entrant->test_case = &trial->test_case;
+    if (lookup != NULL)
+        entrant->observations = program_observations(arena, lookup);
+    entrant_forget(arena, entrant);
+    trial->expected = entrant->answers;
+    entrant_forget(arena, entrant);
+    trial->actual = entrant->answers;
+    trial->compiled = entrant->compiled;
+
+    const char *reason = job_refusal(&scratch, target, judge->batch.options.knobs, &trial->test_case);
+    if (reason == NULL)
+        reason = execution_obstacle(&scratch, target, judge->batch.options, &trial->test_case);
+    if (reason == NULL)
+        reason = entrant->observations.count == 0 ? "it has no observations" : batch_check(&judge->batch);
+    trial->outcome =
+        reason == NULL ? (struct outcome){VERDICT_OK, "", "", 0} : job_not_run(judge->batch.runner, arena, reason);
+    return reason == NULL ? entrant : NULL;
+}
+
+void heat_run(struct seat *seat, const struct heat *heat)
+{
+    struct judge judge = {
+        seat, heat->subject, {seat_runner(seat, heat->subject->target), heat->arena, heat->options, 0}, 0};
+    struct entrants all = {0};
+    VECTOR_EACH (trial, heat->trials) {
+        struct entrant *entrant = enter(&judge, *trial);
+        if (entrant != NULL)
+            VECTOR_PUSH(heat->arena, all, entrant);
+    }
+    compare(&judge, all);
+    VECTOR_EACH (entrant, all) {
+        struct trial *trial = trial_of(*entrant);
+        if (trial->outcome.verdict == VERDICT_OK)
+            judge_answers(&judge, trial);
+        trial->outcome.cpu_seconds = judge.cpu_seconds / (double)all.count;
+    }
+}

@@ -1,0 +1,193 @@
+/* Compares programs on one target, and prints each difference and each failure, then the totals.
+ *   try_programs TARGET [KNOB=VALUE...] [--seed N] [--count N] [--family F] [OPTIONS]
+ *   try_programs TARGET [KNOB=VALUE...] FILE... [OPTIONS]
+ * TARGET is a name or an INI file. It exits 1 if a program was not run. */
+#include "corpora/generate/generate.h"
+#include "harnesses/targets/trial.h"
+#include "lib/program/driver.h"
+#include "lib/program/predict.h"
+
+#include <stdio.h>
+#include <sys/resource.h>
+
+static gint64 seed = 1;
+static int count = 500, batch, jobs = 1;
+static char *family, *folder;
+static gboolean predicts, patient, quiet, shows_answers;
+
+static const GOptionEntry options[] = {
+    {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "The first program's seed", "N"},
+    {"count", 0, 0, G_OPTION_ARG_INT, &count, "How many to generate", "N"},
+    {"family", 0, 0, G_OPTION_ARG_STRING, &family, "Only this family", "F"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "Save what fails here, with an entry point", "DIR"},
+    {"batch", 0, 0, G_OPTION_ARG_INT, &batch, "Hand over this many at a time", "N"},
+    {"jobs", 0, 0, G_OPTION_ARG_INT, &jobs, "Use this many cores", "N"},
+    {"predict", 0, 0, G_OPTION_ARG_NONE, &predicts, "Skip the reference where the model agrees", NULL},
+    {"patient", 0, 0, G_OPTION_ARG_NONE, &patient, "Use the limits of a replay", NULL},
+    {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Count by signature, and show no program", NULL},
+    {"answers", 0, 0, G_OPTION_ARG_NONE, &shows_answers, "Show every answer", NULL},
+    {0},
+};
+
+struct session {
+    struct arena *arena;
+    struct subject *subject;
+    VECTOR(struct trial) trials;
+    VECTOR(const char *) names, knobs;
+    size_t observations, compiled, wrong, verdicts[VERDICT_COUNT];
+    double target_seconds;
+    bool is_generated;
+    GTree *signatures;
+};
+
+static void check(bool passed, GError *const *error)
+{
+    if (passed)
+        return;
+    fprintf(stderr, "%s\n", (*error)->message);
+    exit(2);
+}
+
+static void add(struct session *session, const char *name, struct test_case test_case)
+{
+    struct trial trial = {.test_case = test_case};
+    struct program *program =
+        predicts ? program_open(session->arena, references_framework(session->subject->references), &test_case) : NULL;
+    if (program != NULL)
+        trial.predicted = program_predict(program, NULL);
+    VECTOR_PUSH(session->arena, session->trials, trial);
+    VECTOR_PUSH(session->arena, session->names, name);
+}
+
+static void add_file(struct session *session, const char *path)
+{
+    GError *error = NULL;
+    struct test_case test_case;
+    g_autoptr(GBytes) file = file_map_case(session->arena, path, &test_case, &error);
+    check(file != NULL, &error);
+    g_autofree char *name = g_path_get_basename(path);
+    add(session, arena_string(session->arena, bytes_of(name)), case_copy(session->arena, &test_case));
+}
+
+static void generate(struct session *session)
+{
+    struct generate_request request = {.framework = references_framework(session->subject->references),
+                                       .family = family,
+                                       .lacking = target_lacking(session->subject->target)};
+    for (request.seed = (uint64_t)seed; request.seed < (uint64_t)(seed + count); request.seed++) {
+        ARENA_SCOPED(scratch);
+        struct generated generated;
+        if (generate_program(&scratch, &request, &generated))
+            add(session, arena_format(session->arena, "%s-%" G_GUINT64_FORMAT ".dll", generated.family, request.seed),
+                case_copy(session->arena, &generated.test_case));
+    }
+}
+
+static void show_answers(struct session *session, const char *name, const struct trial *trial)
+{
+    ARENA_SCOPED(scratch);
+    struct program *program = NULL;
+    for (size_t index = 0; index < trial->actual.count; index++) {
+        const struct answer *expected = &trial->expected.items[index], *actual = &trial->actual.items[index];
+        session->observations += actual->kind != ANSWER_NONE;
+        session->compiled += trial->compiled[index];
+        session->wrong += trial_is_wrong(trial, index);
+        if (!shows_answers && (quiet || !answers_differ(expected, actual)))
+            continue;
+        if (program == NULL)
+            program = program_open(&scratch, references_framework(session->subject->references), &trial->test_case);
+        printf("%s %s: %s", name, program->observations.items[index].name, answer_text(program, actual));
+        if (answers_differ(expected, actual))
+            printf(", expected %s [%s]", answer_text(program, expected),
+                   answer_signature(program, index, expected, actual));
+        printf("%s\n", trial->compiled[index] || actual->kind == ANSWER_NONE ? "" : " (not proven)");
+    }
+}
+
+static void report(struct session *session, const char *name, const struct trial *trial)
+{
+    const struct outcome *outcome = &trial->outcome;
+    show_answers(session, name, trial);
+    session->verdicts[outcome->verdict]++;
+    session->target_seconds += outcome->cpu_seconds;
+    if (outcome->verdict == VERDICT_OK)
+        return;
+    char *line = arena_format(session->arena, "%s: %s", verdict_name(outcome->verdict), outcome->signature);
+    g_tree_insert(session->signatures, line,
+                  GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_tree_lookup(session->signatures, line)) + 1));
+    if (!quiet && outcome->verdict != VERDICT_WRONG_RESULT && outcome->verdict != VERDICT_NOT_RUN)
+        printf("%s: %s\n", name, line);
+    if (folder == NULL || outcome->verdict == VERDICT_NOT_RUN)
+        return;
+    ARENA_SCOPED(scratch);
+    GError *error = NULL;
+    struct test_case whole = driver_add(&scratch, &trial->test_case);
+    check(folder_create(folder, &error) &&
+              file_replace(arena_format(&scratch, "%s/%s", folder, name), case_encode(&scratch, &whole), &error),
+          &error);
+}
+
+static int print_signature(void *line, void *times, void *context UNUSED)
+{
+    printf("%7zu  %s\n", GPOINTER_TO_SIZE(times), (const char *)line);
+    return FALSE;
+}
+
+static void conclude(const struct session *session)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    double own = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                 (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    g_tree_foreach(session->signatures, print_signature, NULL);
+    printf("%zu programs, %zu ok; %zu observations, %zu proven compiled, %zu wrong\n", session->trials.count,
+           session->verdicts[VERDICT_OK], session->observations, session->compiled, session->wrong);
+    printf("%.2f CPU-seconds in the target and %.2f here, without the control: %.1f programs per CPU-second\n",
+           session->target_seconds, own, (double)session->trials.count / (session->target_seconds + own));
+}
+
+static void try_all(struct session *session)
+{
+    struct crew *crew = crew_open((unsigned)MAX(jobs, 1));
+    struct run_options run = {.knobs = session->knobs.items, .impatient = !patient, .generated = session->is_generated};
+    size_t total = session->trials.count, step = batch > 0 ? (size_t)batch : total;
+    for (size_t first = 0; first < total; first += step)
+        trials_run(crew, session->arena, session->subject, run, session->trials.items + first,
+                   size_min(step, total - first));
+    crew_close(crew);
+    for (size_t index = 0; index < total; index++)
+        report(session, session->names.items[index], &session->trials.items[index]);
+    conclude(session);
+}
+
+int main(int argc, char **argv)
+{
+    GError *error = NULL;
+    g_autoptr(GOptionContext) context = g_option_context_new("TARGET [KNOB=VALUE...] [FILE...]");
+    g_option_context_add_main_entries(context, options, NULL);
+    check(g_option_context_parse(context, &argc, &argv, &error) && (argc > 1 || kit_fail(&error, "name a target")),
+          &error);
+    struct catalog *catalog = catalog_open(&error);
+    check(catalog != NULL, &error);
+    const struct target *target = g_str_has_suffix(argv[1], ".ini") ? catalog_add_file(catalog, argv[1], &error)
+                                                                    : catalog_find(catalog, argv[1], &error);
+    ARENA_SCOPED(arena);
+    struct session session = {&arena, target == NULL ? NULL : subject_open(catalog, target, NULL, &error),
+                              .signatures = g_tree_new((GCompareFunc)strcmp)};
+    check(session.subject != NULL, &error);
+    for (char **word = argv + 2; *word != NULL; word++) {
+        if (strchr(*word, '=') != NULL)
+            VECTOR_PUSH(&arena, session.knobs, *word);
+        else
+            add_file(&session, *word);
+    }
+    VECTOR_PUSH(&arena, session.knobs, NULL);
+    session.is_generated = session.trials.count == 0;
+    if (session.is_generated)
+        generate(&session);
+    try_all(&session);
+    g_tree_unref(session.signatures);
+    subject_close(session.subject);
+    catalog_close(catalog);
+    return session.verdicts[VERDICT_NOT_RUN] != 0;
+}
