@@ -117,7 +117,8 @@ static void compare(struct judge *judge, struct entrants all)
 {
     struct arena *arena = judge->batch.arena;
     bool trusts = target_follows_coreclr(judge->subject->target);
-    struct entrants some = run_some(judge, SIDE_TARGET, all, NULL);
+    struct entrants some =
+        judge->batch.options.reference_only ? (struct entrants){0} : run_some(judge, SIDE_TARGET, all, NULL);
     VECTOR_EACH (entrant, some) {
         struct trial *trial = trial_of(*entrant);
         trial->actual = (*entrant)->answers;

@@ -21,6 +21,9 @@ struct run_options {
 
     /* The kit has just made these programs itself, so they may run even where there is no sandbox. */
     bool generated;
+
+    /* For trials_run: only the reference runs, once, so only `expected` is filled in. */
+    bool reference_only;
 };
 
 struct runner *runner_open(const struct target *target);
