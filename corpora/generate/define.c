@@ -170,6 +170,11 @@ struct token member_on(struct module *module, const struct row *member, const st
         owner = form_self(module, module_row(module, member->owner));
     if (owner->element != ELEMENT_GENERIC_INSTANCE && token_equal(owner->token, member->owner))
         return member->id;
+    return member_by_name(module, member, owner);
+}
+
+struct token member_by_name(struct module *module, const struct row *member, const struct form *owner)
+{
     bool is_field = row_table(member) == TABLE_FIELD;
     return module_member_ref(module, form_token(module, owner),
                              row_bytes(member, is_field ? FIELD_NAME : METHOD_DEF_NAME),

@@ -55,6 +55,9 @@ struct row *define_attribute(struct module *module, const struct row *parent, co
  * form_self. */
 struct token member_on(struct module *module, const struct row *member, const struct form *owner);
 
+/* The same, but always a MemberRef. */
+struct token member_by_name(struct module *module, const struct row *member, const struct form *owner);
+
 /* A method or a field by name, as of mscorlib. The signature is that of its definition. */
 struct token method_named(struct module *module, const struct form *owner, const char *name,
                           const struct form *signature);

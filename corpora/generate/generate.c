@@ -5,10 +5,7 @@
 enum { REPAIR_LIMIT = 4 };
 
 static const struct family *const families[] = {
-    &dispatch_family,
-    &load_family,
-    &init_family,
-    &skew_family,
+    &dispatch_family, &layout_family, &throws_family, &oddities_family, &load_family, &init_family, &skew_family,
 };
 
 const char *generate_family_name(size_t index)

@@ -11,6 +11,8 @@ enum ability {
     ABILITY_INLINE_ARRAYS = 4,
     ABILITY_BYREF_FIELDS = 8,
     ABILITY_DEEP_GENERICS = 16, /* instantiations that grow past the depth at which ILC stops following a cycle */
+    ABILITY_INT128 = 256,
+    ABILITY_LOWER_BOUNDS = 512, /* of arrays, other than zero */
 };
 
 struct generate_request {

@@ -46,11 +46,15 @@ struct code *begin_observation(struct generator *generator, const char *kind)
                         CODE_NO_INLINING, form_static(generator->module, FORM_INT, NO_FORMS));
 }
 
+const char *helper_name(struct generator *generator, const char *stem)
+{
+    return arena_format(generator->arena, "%s%u", stem, generator->helper_count++);
+}
+
 struct code *begin_helper(struct generator *generator, const char *stem, uint32_t implementation,
                           const struct form *signature)
 {
-    return begin_static(generator, arena_format(generator->arena, "%s%u", stem, generator->helper_count++),
-                        implementation, signature);
+    return begin_static(generator, helper_name(generator, stem), implementation, signature);
 }
 
 struct code *begin_marked(struct generator *generator, struct row *method)

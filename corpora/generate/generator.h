@@ -58,6 +58,9 @@ static inline bool has_ability(const struct generator *generator, enum ability a
     return !(generator->request->lacking & ability);
 }
 
+/* `stem` and a number that no other helper has. */
+const char *helper_name(struct generator *generator, const char *stem);
+
 /* Starts the next observation. `kind` is lower-case letters. End it with an int32 on the stack and code_return. */
 struct code *begin_observation(struct generator *generator, const char *kind);
 
