@@ -134,6 +134,8 @@ unsigned feature_ability(const char *name)
         {"covariant-returns", ABILITY_COVARIANT_RETURNS},
         {"inline-arrays", ABILITY_INLINE_ARRAYS},
         {"byref-fields", ABILITY_BYREF_FIELDS},
+        {"int128", ABILITY_INT128},
+        {"lower-bounds", ABILITY_LOWER_BOUNDS},
     };
     for (size_t index = 0; index < COUNT_OF(abilities); index++)
         if (strcmp(abilities[index].name, name) == 0)

@@ -15,6 +15,7 @@ struct record {
     const struct shape *base;
     struct row *type;
     enum layout_feature kind;
+    bool is_array;
     uint32_t repeat;
     struct member members[MEMBER_LIMIT];
     uint32_t count;
@@ -161,6 +162,15 @@ static const struct shape *make_generic(struct layout_program *program, struct r
     return argument;
 }
 
+/* No instruction names the element of an inline array of byrefs. And CoreCLR shifts an explicit layout by the size of
+ * its base, which can misalign a reference. */
+static bool may_hold(const struct record *record, const struct shape *member)
+{
+    if (record->is_array)
+        return member->leaf_kind != LEAF_BYREF;
+    return !member->has_pointers || record->base == NULL || record->kind != LAYOUT_EXPLICIT;
+}
+
 static void add_members(struct layout_program *program, struct record *record, uint32_t count)
 {
     struct generator *generator = program->generator;
@@ -171,6 +181,8 @@ static void add_members(struct layout_program *program, struct record *record, u
         bool is_variable = argument != NULL && record->count == variable_at;
         bool repeats = record->count != 0 && record->shape->paths.count < LEAF_LIMIT && one_in(generator, 6);
         member->shape = is_variable ? argument : repeats ? member[-1].shape : make_member(program, record->shape);
+        if (!may_hold(record, member->shape))
+            member->shape = make_integer(program);
         if (member->shape->paths.count * record->repeat > LEAF_LIMIT && record->repeat > 2)
             record->repeat = 2;
         member->field =
@@ -237,7 +249,7 @@ static void place(struct layout_program *program, struct record *record)
     bool may_state = record->kind != LAYOUT_AUTO;
     uint32_t packing = may_state && uses(generator, LAYOUT_PACKED, 2) ? PICK(generator, packings) : 0;
     uint32_t size =
-        may_state && record->repeat == 1 && uses(generator, LAYOUT_STATED_SIZE, 3) ? PICK(generator, sizes) : 0;
+        may_state && !record->is_array && uses(generator, LAYOUT_STATED_SIZE, 3) ? PICK(generator, sizes) : 0;
     if (packing != 0 || size != 0)
         state_layout(program->module, record->type, packing, size);
     shape->extent = (uint32_t)align_up(size_max(end, start + size), shape->alignment);
@@ -268,7 +280,7 @@ static const struct shape *make_struct(struct layout_program *program, bool is_b
     struct generator *generator = program->generator;
     struct module *module = program->module;
     bool is_array = uses(generator, LAYOUT_INLINE_ARRAY, 4);
-    struct record record = {.kind = is_array ? LAYOUT_SEQUENTIAL : pick_kind(generator)};
+    struct record record = {.kind = is_array ? LAYOUT_SEQUENTIAL : pick_kind(generator), .is_array = is_array};
     record.repeat = is_array ? PICK(generator, lengths) : 1;
     record.type = define_struct(module, next_name(program, "S"), layout_flags(record.kind));
     record.shape = new_shape(program, (struct shape){form_of(module, record.type), .is_byref_like = is_byref_like,

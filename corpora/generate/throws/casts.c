@@ -19,7 +19,7 @@ static const struct form *emit_subject(struct site *site, const struct form *typ
 const struct form *write_cast(struct site *site)
 {
     static const enum opcode opcodes[] = {OP_CASTCLASS, OP_ISINST, OP_UNBOX_ANY};
-    const struct form *target = site_name(site, emit_subject(site, pick_type(site->program)));
+    const struct form *target = site_name(site, emit_subject(site, pick_tried_type(site->program)));
     enum opcode opcode = PICK(site->generator, opcodes);
     emit_type(site->code, opcode, target);
     return opcode == OP_UNBOX_ANY ? target : FORM_OBJECT;
@@ -46,7 +46,7 @@ const struct form *write_store(struct site *site)
 {
     struct generator *generator = site->generator;
     struct code *code = site->code;
-    const struct form *element = pick_type(site->program);
+    const struct form *element = pick_tried_type(site->program);
     if (!form_is_reference(element))
         element = actor_form(site->program, ACTOR_DERIVED_CLASS);
     const struct form *array = pick_array(site->program, element);

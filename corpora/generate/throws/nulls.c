@@ -150,7 +150,7 @@ static const struct form *use_field(struct site *site)
 
 static const struct form *use_array(struct site *site)
 {
-    const struct form *array = pick_array(site->program, pick_type(site->program));
+    const struct form *array = pick_array(site->program, pick_tried_type(site->program));
     emit_null(site, array);
     if (array->element != ELEMENT_VECTOR || one_in(site->generator, 2)) {
         emit_ints(site->code, 0, form_rank(array));
@@ -176,7 +176,7 @@ static const struct form *throw_null(struct site *site)
 static const struct form *use_byref(struct site *site)
 {
     static const enum opcode opcodes[] = {OP_LDOBJ, OP_STOBJ, OP_INITOBJ};
-    const struct form *type = site_name(site, pick_type(site->program));
+    const struct form *type = site_name(site, pick_tried_type(site->program));
     enum opcode opcode = PICK(site->generator, opcodes);
     emit_default(site->code, form_around(site->module, ELEMENT_BYREF, type));
     if (opcode == OP_STOBJ)

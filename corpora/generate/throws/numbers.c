@@ -111,7 +111,7 @@ static void emit_index(struct site *site, int32_t length, bool may_be_native)
 
 static const struct form *pick_named_array(struct site *site, const struct form **closed)
 {
-    const struct form *element = pick_type(site->program);
+    const struct form *element = pick_tried_type(site->program);
     *closed = pick_array(site->program, element);
     return form_array_like(site->module, *closed, site_name(site, element));
 }

@@ -83,7 +83,7 @@ struct site {
 };
 
 const struct form *actor_form(struct throws_program *program, enum actor actor);
-const struct form *pick_type(struct throws_program *program);
+const struct form *pick_tried_type(struct throws_program *program);
 const struct form *pick_value(struct throws_program *program);
 
 /* A type for which a cast from `type` is a close call. */

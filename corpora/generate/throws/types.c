@@ -124,7 +124,7 @@ static const struct form *pick_within(struct throws_program *program, uint32_t d
     }
 }
 
-const struct form *pick_type(struct throws_program *program)
+const struct form *pick_tried_type(struct throws_program *program)
 {
     return pick_within(program, 1 + one_in(program->generator, 3));
 }
