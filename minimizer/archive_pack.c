@@ -13,7 +13,7 @@ struct member {
     struct bytes contents;
 };
 
-static void list_file(struct buffer *out, const struct test_case *test_case, size_t index)
+static void write_listing(struct buffer *out, const struct test_case *test_case, size_t index)
 {
     struct error error;
     const struct lookup *lookup = lookup_open(out->arena, case_file_at(test_case, index)->contents, &error);
@@ -32,7 +32,7 @@ static const char *list_case(struct arena *arena, const struct test_case *test_c
 {
     struct buffer out = {.arena = arena};
     for (size_t index = 0; index < case_file_count(test_case); index++)
-        list_file(&out, test_case, index);
+        write_listing(&out, test_case, index);
     return buffer_string(&out);
 }
 

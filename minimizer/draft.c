@@ -62,6 +62,17 @@ struct test_case draft_finish(struct draft *draft)
     return test_case;
 }
 
+void list_file(const struct draft *draft UNUSED, const struct draft_file *file UNUSED, struct edits *edits)
+{
+    propose(edits, TOKEN_NIL, 0, 0);
+}
+
+void list_once(const struct draft *draft, const struct draft_file *file, struct edits *edits)
+{
+    if (file == draft->files.items)
+        list_file(draft, file, edits);
+}
+
 bool pass_suits(const struct pass *pass, const struct draft_file *file)
 {
     return !file->dropped &&

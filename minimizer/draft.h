@@ -68,6 +68,10 @@ struct pass {
     void (*apply)(struct draft *draft, const struct edit *edit);
 };
 
+/* The `list` of a pass with one edit for each file, and of a pass with one for the whole case. */
+void list_file(const struct draft *draft, const struct draft_file *file, struct edits *edits);
+void list_once(const struct draft *draft, const struct draft_file *file, struct edits *edits);
+
 /* Whether a pass has anything to list for a file. */
 bool pass_suits(const struct pass *pass, const struct draft_file *file);
 
@@ -84,7 +88,7 @@ extern const struct pass remove_types, stub_bodies, stub_bodies_alone, remove_me
 extern const struct pass cut_code, remove_clauses, remove_statements, fold_expressions, remove_instructions,
     plain_operands;
 extern const struct pass remove_parameters, plain_types;
-extern const struct pass plain_names, plain_file_names, plain_data;
+extern const struct pass plain_names, renumber_names, plain_file_names, plain_data;
 
 /* Whether a name is one that plain_names gives, or has to be what it is. */
 bool name_is_plain(struct bytes name);

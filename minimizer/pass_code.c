@@ -1,76 +1,9 @@
 /* Passes on IL. Each lists a body's edits from its end to its start, so that applying one moves no later offset. */
-#include "minimizer/draft.h"
-
-#include "lib/metadata/stack_effect.h"
-
-/* A body's instructions, with the depth of the stack before each as one pass from the top sees it. */
-struct walk {
-    const struct row *method;
-    struct instructions all;
-    struct stack_effect *effects;
-    uint32_t *depths;
-};
-
-static bool starts_with_exception(const struct body *body, uint32_t offset)
-{
-    for (const struct clause *clause = body->clauses; clause != NULL && clause < body->clauses + body->clause_count;
-         clause++)
-        if ((clause->kind <= CLAUSE_FILTER && clause->handler_offset == offset) ||
-            (clause->kind == CLAUSE_FILTER && clause->token_or_filter == offset))
-            return true;
-    return false;
-}
-
-static struct walk walk_body(struct arena *arena, const struct module *module, const struct row *method)
-{
-    struct walk walk = {.method = method, .all = body_instructions(arena, method->body)};
-    walk.effects = ARENA_ARRAY(arena, struct stack_effect, walk.all.count);
-    walk.depths = ARENA_ARRAY(arena, uint32_t, walk.all.count + 1);
-    for (size_t index = 0; index < walk.all.count; index++) {
-        const struct instruction *instruction = &walk.all.items[index];
-        struct stack_effect effect = walk.effects[index] = module_stack_effect(arena, module, method, instruction);
-        uint32_t depth = walk.depths[index] += starts_with_exception(method->body, instruction->start);
-        bool falls_through = instruction->info->flow < FLOW_BRANCH;
-        walk.depths[index + 1] = falls_through ? (depth > effect.pops ? depth - effect.pops : 0) + effect.pushes : 0;
-    }
-    return walk;
-}
-
-static void for_each_body(const struct draft_file *file, struct edits *edits,
-                          void (*list)(const struct walk *, struct edits *))
-{
-    MODULE_EACH (method, file->module, TABLE_METHOD_DEF) {
-        ARENA_SCOPED(scratch);
-        if (method->body != NULL) {
-            struct walk walk = walk_body(&scratch, file->module, method);
-            list(&walk, edits);
-        }
-    }
-}
-
-#define LISTER(name, list)                                                                                             \
-    static void name(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)             \
-    {                                                                                                                  \
-        for_each_body(file, edits, list);                                                                              \
-    }
-
-static struct row *method_of(struct draft *draft, const struct edit *edit)
-{
-    return module_row(draft_edit(draft, edit->file), edit->row);
-}
+#include "minimizer/code_walk.h"
 
 static void splice(struct draft *draft, const struct edit *edit, uint32_t end, struct bytes replacement)
 {
-    struct row *method = method_of(draft, edit);
-    const struct body *body =
-        end <= method->body->code.size ? body_splice(draft->arena, method->body, edit->first, end, replacement) : NULL;
-    if (body != NULL)
-        method->body = body;
-}
-
-static void delete_range(struct draft *draft, const struct edit *edit)
-{
-    splice(draft, edit, edit->second, BYTES(""));
+    method_splice(draft->arena, method_of(draft, edit), edit->first, end, replacement);
 }
 
 /* Ends the method early with a throw. */

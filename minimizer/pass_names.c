@@ -1,6 +1,8 @@
 /* Passes that take the names and data of the original out of a case. */
 #include "minimizer/draft.h"
 
+#include "lib/metadata/flags.h"
+
 #include <strings.h>
 
 /* A plain name is its letter and a number. `twin` is the column by which other rows refer to the name. */
@@ -28,16 +30,21 @@ static const struct own_name {
     {ASSEMBLY_NAME, COLUMN_NONE, "a"},
 };
 
+static bool is_numbered(struct bytes name)
+{
+    size_t digits = 1;
+    while (digits < name.size && name.data[digits] >= '0' && name.data[digits] <= '9')
+        digits++;
+    return digits > 1 && digits < 8 && (digits == name.size || bytes_are(bytes_from(name, digits), ".dll"));
+}
+
 bool name_is_plain(struct bytes name)
 {
     static const char *const fixed[] = {"", ".ctor", ".cctor", "<Module>", "value__", "case", CASE_DEFAULT_NAME};
     for (size_t index = 0; index < COUNT_OF(fixed); index++)
         if (bytes_are(name, fixed[index]))
             return true;
-    size_t digits = 1;
-    while (digits < name.size && name.data[digits] >= '0' && name.data[digits] <= '9')
-        digits++;
-    return digits > 1 && digits < 8 && (digits == name.size || bytes_are(bytes_from(name, digits), ".dll"));
+    return is_numbered(name);
 }
 
 void visit_own_names(const struct module *module,
@@ -71,7 +78,7 @@ static bool rename_everywhere(struct draft *draft, enum column column, struct by
 {
     bool found = false;
     for (size_t file = 0; file < draft->files.count && column != COLUMN_NONE; file++) {
-        if (draft->files.items[file].module == NULL)
+        if (draft->files.items[file].module == NULL || draft->files.items[file].dropped)
             continue;
         MODULE_EACH (row, draft->files.items[file].module, column_table(column)) {
             if (!bytes_equal(row_bytes(row, column), old))
@@ -84,26 +91,68 @@ static bool rename_everywhere(struct draft *draft, enum column column, struct by
     return found;
 }
 
+/* The first free plain name for a row. Interfaces and value types have letters of their own. */
+static struct bytes free_name(struct draft *draft, const struct module *module, const struct row *row, const struct own_name *kind)
+{
+    const char *letter = kind->letter;
+    if (kind->column == TYPE_DEF_NAME)
+        letter = row_value(row, TYPE_DEF_FLAGS) & TYPE_INTERFACE ? "I" : module_is_value_type(module, row) ? "S" : letter;
+    for (uint32_t number = 1;; number++) {
+        struct bytes name = bytes_of(arena_format(draft->arena, "%s%u", letter, number));
+        if (!rename_everywhere(draft, kind->column, name, BYTES_NONE) && !rename_everywhere(draft, kind->twin, name, BYTES_NONE))
+            return name;
+    }
+}
+
 /* A name changes wherever it stands, because overrides and references match by name. A namespace simply goes. */
+static void rename_row(struct draft *draft, size_t file, const struct row *row, const struct own_name *kind)
+{
+    struct bytes old = row_bytes(row, kind->column);
+    struct bytes new = kind->twin == TYPE_REF_NAMESPACE ? BYTES("") : free_name(draft, draft->files.items[file].module, row, kind);
+    rename_everywhere(draft, kind->column, old, new);
+    rename_everywhere(draft, kind->twin, old, new);
+}
+
 static void rename_one(struct draft *draft, const struct edit *edit)
 {
     const struct own_name *kind = own_names;
     while (kind->column != edit->first)
         kind++;
     const struct row *row = module_row(draft->files.items[edit->file].module, edit->row);
-    struct bytes old = row == NULL ? BYTES("") : row_bytes(row, kind->column), new = BYTES("");
-    if (name_is_plain(old))
-        return;
-    for (uint32_t number = 1; kind->twin != TYPE_REF_NAMESPACE; number++) {
-        new = bytes_of(arena_format(draft->arena, "%s%u", kind->letter, number));
-        if (!rename_everywhere(draft, kind->column, new, BYTES_NONE))
-            break;
-    }
-    rename_everywhere(draft, kind->column, old, new);
-    rename_everywhere(draft, kind->twin, old, new);
+    if (row != NULL && !name_is_plain(row_bytes(row, kind->column)))
+        rename_row(draft, edit->file, row, kind);
 }
 
 const struct pass plain_names = {"names", 0, list_names, rename_one};
+
+/* In two steps, so that no number is taken when its turn comes: each name first gets a mark in front. */
+static void renumber_kind(struct draft *draft, const struct own_name *kind, bool marking)
+{
+    for (size_t file = 0; file < draft->files.count; file++) {
+        if (draft->files.items[file].module == NULL || draft->files.items[file].dropped)
+            continue;
+        MODULE_EACH (row, draft_edit(draft, file), column_table(kind->column)) {
+            struct bytes name = row_bytes(row, kind->column);
+            if (marking && is_numbered(name)) {
+                struct bytes marked = bytes_splice(draft->arena, name, 0, 0, BYTES("\1"));
+                rename_everywhere(draft, kind->column, name, marked);
+                rename_everywhere(draft, kind->twin, name, marked);
+            } else if (!marking && bytes_are(bytes_slice(name, 0, 1), "\1")) {
+                rename_row(draft, file, row, kind);
+            }
+        }
+    }
+}
+
+static void renumber(struct draft *draft, const struct edit *edit UNUSED)
+{
+    for (const struct own_name *kind = own_names; kind->column != MODULE_NAME; kind++) {
+        renumber_kind(draft, kind, true);
+        renumber_kind(draft, kind, false);
+    }
+}
+
+const struct pass renumber_names = {"numbers", 0, list_once, renumber};
 
 static const struct row *assembly_of(const struct draft_file *file)
 {

@@ -1,20 +1,7 @@
 /* Passes on signatures. Each lists a blob's edits from its end to its start, so that applying one moves no later one.
  */
-#include "minimizer/draft.h"
-
-static enum column signature_column(enum table table)
-{
-    SCHEMA_EACH_COLUMN (column, table)
-        if (column_is_signature(column))
-            return column;
-    return COLUMN_NONE;
-}
-
-static const struct signature_node *parse_row(struct arena *arena, const struct row *row)
-{
-    enum column column = signature_column(row_table(row));
-    return signature_parse(arena, row_bytes(row, column), schema_column(column)->blob, NULL);
-}
+#include "minimizer/code_walk.h"
+#include "minimizer/rewrite.h"
 
 static bool is_locals(const struct signature_node *root)
 {
@@ -33,25 +20,6 @@ static void list_parameters(const struct draft *draft UNUSED, const struct draft
     }
 }
 
-/* Lowers, in place, each index above `gone` among the arguments or the locals. */
-static const struct body *close_gap(struct arena *arena, const struct body *old, bool locals, uint32_t gone)
-{
-    struct body *body = arena_copy(arena, old, sizeof *body);
-    uint8_t *code = arena_copy(arena, old->code.data, old->code.size);
-    body->code.data = code;
-    for (struct instruction next = {0}; il_decode(old->code, next.end, &next, NULL);) {
-        bool is_short = next.opcode >= OP_LDARG_0 && next.opcode <= OP_STLOC_3;
-        bool is_long = next.info->operand == OPERAND_VARIABLE8 || next.info->operand == OPERAND_VARIABLE16;
-        if ((!is_short && !is_long) || (strstr(next.info->name, "loc") != NULL) != locals)
-            continue;
-        if (is_short && (next.opcode - OP_LDARG_0) % 4 > gone)
-            code[next.start]--;
-        else if (is_long && next.operand > gone)
-            store_integer(code + next.operand_start, next.operand - 1, il_operand_size(next.info->operand));
-    }
-    return body;
-}
-
 static void remove_parameter(struct draft *draft, const struct edit *edit)
 {
     struct module *module = draft_edit(draft, edit->file);
@@ -60,21 +28,14 @@ static void remove_parameter(struct draft *draft, const struct edit *edit)
     if (root == NULL || edit->first >= root->child_count)
         return;
     enum column column = signature_column(row_table(row));
-    struct bytes blob = row_bytes(row, column);
-    struct buffer out = {.arena = draft->arena};
-    signature_write_head(&out, root->convention, root->number, root->child_count - 1);
-    uint32_t position = 0;
-    SIGNATURE_EACH_CHILD (child, root)
-        if (position++ != edit->first)
-            buffer_append(&out, bytes_slice(blob, child->start, child->end - child->start));
-    module_change_signature(module, row, column, buffer_bytes(&out));
+    module_change_signature(module, row, column, signature_without(draft->arena, row_bytes(row, column), root, edit->first));
 
     if (row->body != NULL)
-        row->body = close_gap(draft->arena, row->body, false, edit->first - !(root->convention & CONVENTION_HAS_THIS));
+        row->body = body_close_gap(draft->arena, row->body, false, edit->first - !(root->convention & CONVENTION_HAS_THIS));
     if (is_locals(root))
         MODULE_EACH (method, module, TABLE_METHOD_DEF)
             if (method->body != NULL && token_equal(method->body->locals, row->id))
-                method->body = close_gap(draft->arena, method->body, true, edit->first);
+                method->body = body_close_gap(draft->arena, method->body, true, edit->first);
 }
 
 const struct pass remove_parameters = {"parameters", 0, list_parameters, remove_parameter};

@@ -10,6 +10,7 @@ struct suspect {
     struct answer expected, actual;
     const struct deviation_text *cause; /* NULL where no known cause explains it */
     bool lost;                          /* set if the wrong result did not show again */
+    unsigned rounds;                    /* how many rounds of compiling it took part in */
 };
 
 struct program_shrink_request {
@@ -19,7 +20,8 @@ struct program_shrink_request {
     uint64_t known; /* the deviations that count as known */
 };
 
-/* Each keeps its class, its signature, and its cause or its lack of one, and the model can still tell its answer.
+/* Each keeps its signature, and its cause or its lack of one, and the model can still tell its answer. Its class stays,
+ * or gets better when its upgrades go. If the runners are cancelled, each is the smallest that was seen to fail.
  * Returns how many candidates were compiled. */
 size_t shrink_programs(struct arena *arena, const struct program_shrink_request *request, struct suspect *suspects,
                        size_t count);

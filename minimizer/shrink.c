@@ -228,11 +228,6 @@ static void run_pass(struct search *search, const struct pass *pass)
         settle(search, &best);
 }
 
-static void list_rewrite(const struct draft *draft UNUSED, const struct draft_file *file UNUSED, struct edits *edits)
-{
-    propose(edits, TOKEN_NIL, 0, 0);
-}
-
 static void rewrite(struct draft *draft, const struct edit *edit)
 {
     draft_edit(draft, edit->file);
@@ -241,7 +236,7 @@ static void rewrite(struct draft *draft, const struct edit *edit)
 /* Finds the files whose failure lies in something that a module does not hold. */
 static void try_rewrites(struct search *search)
 {
-    static const struct pass pass = {"rewriting", PASS_MAY_UNMASK, list_rewrite, rewrite};
+    static const struct pass pass = {"rewriting", PASS_MAY_UNMASK, list_file, rewrite};
     for (size_t file = 0; file < search->best.files.count; file++) {
         ARENA_SCOPED(scratch);
         run_pass_on_file(search, &pass, file);
