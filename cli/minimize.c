@@ -14,6 +14,7 @@ struct request {
     const char *path;
     char *output;
     gboolean as_is;
+    const char *const *archived_knobs; /* NULL unless the file is an archive with knobs that the target has */
     struct arena arena;
     struct crew *crew;
 };
@@ -23,13 +24,16 @@ static void show_progress(const char *pass, size_t rows, size_t runs)
     status_show("%zu rows after %zu runs; at: %s", rows, runs, pass);
 }
 
-/* Looks for the failure under the quick knobs, which make minimizing cheap, and then under the default ones. */
+/* Looks for the failure under the quick knobs, which make minimizing cheap; then under the default ones, with the
+ * output run too; then under an archive's. */
 static size_t find_failure(struct request *request, const struct test_case *test_case, struct shrink_request *shrinking)
 {
     const char *const *quick = target_quick_knobs(shrinking->subject->target);
     size_t runs = 0;
     for (bool by_default = quick == NULL || quick[0] == NULL; runs < FIRST_RUNS; by_default = true) {
-        shrinking->options = (struct run_options){.knobs = by_default ? NULL : quick};
+        shrinking->options = (struct run_options){.knobs = by_default ? NULL : quick, .compares = by_default};
+        if (runs == FIRST_RUNS - 1)
+            shrinking->options.knobs = request->archived_knobs;
         shrinking->failure =
             crew_run_one(request->crew, &request->arena, shrinking->subject, shrinking->options, test_case);
         runs++;
@@ -63,6 +67,10 @@ static void describe(struct request *request, const struct subject *subject, con
     cli_print("%s: %s on %s input", subject->label, verdict_name(repro->outcome.verdict),
               rank_name(standing_rank(&standing)));
     cli_print("  %s", repro->outcome.signature);
+    if (repro->wrong.observation != NULL)
+        cli_print("  %s gives %s, and on %s %s", repro->wrong.observation, repro->wrong.actual, repro->wrong.reference, repro->wrong.expected);
+    if (repro->wrong.cause != NULL)
+        cli_print("  known cause: %s", repro->wrong.cause->name);
     cli_print("From %zu rows and %zu bytes to %zu rows and %zu bytes, in %zu runs.", case_rows(before),
               case_size(before), standing.rows, case_size(after), repro->runs);
     if (repro->failure_rate < 1)
@@ -147,6 +155,8 @@ static int start(struct request *request)
         if (!archive_open(&request->arena, bytes_of_gbytes(file), request->path, &opened, &error))
             return cli_fail("%s", error->message);
         test_case = opened.test_case;
+        if (target_check_knobs(subject->target, opened.knobs, NULL))
+            request->archived_knobs = opened.knobs;
     } else if (!request->as_is && why_no_assembly(request->path, &test_case) != NULL) {
         return cli_fail("%s: %s", request->path, why_no_assembly(request->path, &test_case));
     }

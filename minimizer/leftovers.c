@@ -2,12 +2,14 @@
 #include "minimizer/repro.h"
 
 #include "lib/base/text.h"
+#include "lib/program/driver.h"
 #include "minimizer/draft.h"
 
 enum { NAMES_SHOWN = 12, NAME_WIDTH = 60 };
 
 struct leftovers {
     struct arena *arena;
+    bool is_program; /* then the names that make it one are no secret */
     struct map seen;
     struct buffer names;
     size_t literals, resources, data, attributes, debug_entries, unlifted;
@@ -15,6 +17,8 @@ struct leftovers {
 
 static void note_text(struct leftovers *left, struct bytes name)
 {
+    if (left->is_program && (bytes_are(name, PROGRAM_CLASS) || observation_kind(name).size != 0))
+        return;
     if (name_is_plain(name) || (*map_slot(&left->seen, name, 0))++ != 0 || left->seen.count > NAMES_SHOWN)
         return;
     name.size = size_min(name.size, NAME_WIDTH);
@@ -56,6 +60,9 @@ static void note_file(struct leftovers *left, const struct case_file *file)
 const char *const *repro_leftovers(struct arena *arena, const struct test_case *test_case)
 {
     struct leftovers left = {.arena = arena, .seen.arena = arena, .names.arena = arena};
+    left.is_program = driver_is_present(test_case);
+    struct test_case own = left.is_program ? driver_remove(arena, test_case) : *test_case;
+    test_case = &own;
     for (size_t index = 0; index < case_file_count(test_case); index++) {
         note_text(&left, bytes_of(case_file_at(test_case, index)->name));
         if (!case_file_is_gone(test_case, index))

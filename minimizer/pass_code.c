@@ -127,7 +127,7 @@ static void propose_instructions(const struct walk *walk, struct edits *edits)
 }
 
 LISTER(list_instructions, propose_instructions)
-const struct pass remove_instructions = {"instructions", 0, list_instructions, delete_range};
+const struct pass remove_instructions = {"instructions", PASS_UNSOUND, list_instructions, delete_range};
 
 /* A literal becomes "a", and a header loses its locals and its long form; the offset UINT32_MAX stands for the header.
  */

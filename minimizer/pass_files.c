@@ -42,7 +42,7 @@ static void cut(struct draft *draft, const struct edit *edit)
     contents->size = size_min(contents->size, edit->first);
 }
 
-const struct pass cut_file = {"length", PASS_ON_BYTES | PASS_NESTED, list_cuts, cut};
+const struct pass cut_file = {"length", PASS_UNSOUND | PASS_ON_BYTES | PASS_NESTED, list_cuts, cut};
 
 static void list_chunks(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
 {
@@ -63,7 +63,7 @@ static void zero(struct draft *draft, const struct edit *edit)
     contents->data = copy;
 }
 
-const struct pass zero_bytes = {"bytes", PASS_ON_BYTES, list_chunks, zero};
+const struct pass zero_bytes = {"bytes", PASS_UNSOUND | PASS_ON_BYTES, list_chunks, zero};
 
 enum container_part {
     PART_PE,

@@ -47,4 +47,4 @@ static void keep_suspect(struct draft *draft, const struct edit *edit)
     file->edited = true;
 }
 
-const struct pass focus = {"one type", PASS_NESTED | PASS_LEAVES_UNUSED, list_suspects, keep_suspect};
+const struct pass focus = {"one type", PASS_UNSOUND | PASS_NESTED | PASS_LEAVES_UNUSED, list_suspects, keep_suspect};

@@ -3,6 +3,7 @@
 
 #include "lib/metadata/flags.h"
 #include "lib/metadata/prune.h"
+#include "minimizer/rewrite.h"
 
 static void remove_row(struct draft *draft, const struct edit *edit)
 {
@@ -23,7 +24,31 @@ static void list_types(const struct draft *draft UNUSED, const struct draft_file
     list_table(file->module, TABLE_TYPE_DEF, edits);
 }
 
-const struct pass remove_types = {"types", PASS_PRUNES, list_types, remove_row};
+const struct pass remove_types = {"types", PASS_UNSOUND | PASS_PRUNES, list_types, remove_row};
+
+/* Every object that is left then keeps the classes that it can be used as. */
+static void list_leaf_types(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
+{
+    struct map bases = {.arena = edits->arena};
+    MODULE_EACH (type, file->module, TABLE_TYPE_DEF)
+        *map_slot(&bases, BYTES(""), type_head(file->module, row_ref(type, TYPE_DEF_EXTENDS)).value) = 1;
+    MODULE_EACH (type, file->module, TABLE_TYPE_DEF)
+        if (token_row(type->id) != 1 && map_get(&bases, BYTES(""), type->id.value) == 0)
+            propose(edits, type->id, 0, 0);
+}
+
+const struct pass remove_leaf_types = {"types", PASS_PRUNES, list_leaf_types, remove_row};
+
+/* The details that say nothing of a type's bases or of where its fields lie. */
+static void list_annotations(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
+{
+    static const enum table tables[] = {TABLE_CUSTOM_ATTRIBUTE, TABLE_DECL_SECURITY, TABLE_PARAM, TABLE_EVENT_MAP,
+                                        TABLE_PROPERTY_MAP, TABLE_METHOD_IMPL, TABLE_EXPORTED_TYPE, TABLE_MANIFEST_RESOURCE};
+    for (size_t index = 0; index < COUNT_OF(tables); index++)
+        list_table(file->module, tables[index], edits);
+}
+
+const struct pass remove_annotations = {"details", PASS_PRUNES, list_annotations, remove_row};
 
 static void list_members(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
 {
@@ -53,7 +78,7 @@ static void remove_detail(struct draft *draft, const struct edit *edit)
             row->removed = true;
 }
 
-const struct pass remove_details = {"details", PASS_PRUNES, list_details, remove_detail};
+const struct pass remove_details = {"details", PASS_UNSOUND | PASS_PRUNES, list_details, remove_detail};
 
 static void list_unused(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
 {
@@ -162,4 +187,4 @@ static void make_cell_plain(struct draft *draft, const struct edit *edit)
     }
 }
 
-const struct pass plain_cells = {"flags", 0, list_cells, make_cell_plain};
+const struct pass plain_cells = {"flags", PASS_UNSOUND, list_cells, make_cell_plain};

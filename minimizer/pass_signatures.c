@@ -38,7 +38,7 @@ static void remove_parameter(struct draft *draft, const struct edit *edit)
                 method->body = body_close_gap(draft->arena, method->body, true, edit->first);
 }
 
-const struct pass remove_parameters = {"parameters", 0, list_parameters, remove_parameter};
+const struct pass remove_parameters = {"parameters", PASS_UNSOUND, list_parameters, remove_parameter};
 
 enum plain_type { PLAIN_INNER, PLAIN_VOID, PLAIN_OBJECT, PLAIN_INTEGER };
 
@@ -105,4 +105,4 @@ static void make_type_plain(struct draft *draft, const struct edit *edit)
     }
 }
 
-const struct pass plain_types = {"signatures", 0, list_types, make_type_plain};
+const struct pass plain_types = {"signatures", PASS_UNSOUND, list_types, make_type_plain};

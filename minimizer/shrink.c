@@ -19,6 +19,14 @@ static const struct pass *const structure_passes[] = {
     &plain_container,
 };
 
+/* Where the output is run, these stand in for unsound passes. */
+static const struct pass *sound_pass(const struct pass *pass)
+{
+    if (!(pass->flags & PASS_UNSOUND))
+        return pass;
+    return pass == &remove_types ? &remove_leaf_types : pass == &remove_details ? &remove_annotations : NULL;
+}
+
 /* These free nothing else, so they run once, on what is left. */
 static const struct pass *const final_passes[] = {&plain_data, &plain_names, &plain_file_names};
 
@@ -71,9 +79,14 @@ static struct candidate make_candidate(struct search *search, const struct pass 
     return candidate;
 }
 
+static bool has_entry_point(const struct draft *draft)
+{
+    return draft->files.items[0].module == NULL || !token_is_nil(draft->files.items[0].module->pe.entry_point);
+}
+
 static bool is_worth_a_run(struct search *search, const struct candidate *candidate, unsigned flags)
 {
-    return *knowledge_of(search, candidate) == UNKNOWN &&
+    return *knowledge_of(search, candidate) == UNKNOWN && (!search->request->options.compares || has_entry_point(&candidate->draft)) &&
            report_is_no_worse(&candidate->draft.report, &search->best.report, flags);
 }
 
@@ -219,6 +232,8 @@ static void run_pass_on_file(struct search *search, const struct pass *pass, siz
 
 static void run_pass(struct search *search, const struct pass *pass)
 {
+    if (search->request->options.compares && (pass = sound_pass(pass)) == NULL)
+        return;
     size_t gains = search->gains;
     report_progress(search, pass);
     for (size_t file = 0; file < search->best.files.count && !runners_cancelled(); file++)

@@ -125,7 +125,7 @@ static bool extend(struct chain *chain, const struct step *step, unsigned wanted
 static void sweep_pass(struct chain *chain, size_t pass, enum daring daring, bool backwards)
 {
     ARENA_SCOPED(scratch);
-    unsigned wanted = 1 << HARMLESS | (daring != HARMLESS_ONLY || pass_is_safe(pass)) << UNTRIED;
+    unsigned wanted = 1U << HARMLESS | (daring != HARMLESS_ONLY || pass_is_safe(pass) ? 1U << UNTRIED : 0);
     struct steps steps = variant_steps(&scratch, &chain->descent->goal, &chain->variant, pass);
     for (size_t done = 0; done < steps.count && !runners_cancelled(); done++) {
         size_t count = steps.count;
