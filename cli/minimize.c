@@ -68,7 +68,8 @@ static void describe(struct request *request, const struct subject *subject, con
               rank_name(standing_rank(&standing)));
     cli_print("  %s", repro->outcome.signature);
     if (repro->wrong.observation != NULL)
-        cli_print("  %s gives %s, and on %s %s", repro->wrong.observation, repro->wrong.actual, repro->wrong.reference, repro->wrong.expected);
+        cli_print("  %s gives %s, and on %s %s", repro->wrong.observation, repro->wrong.actual, repro->wrong.reference,
+                  repro->wrong.expected);
     if (repro->wrong.cause != NULL)
         cli_print("  known cause: %s", repro->wrong.cause->name);
     cli_print("From %zu rows and %zu bytes to %zu rows and %zu bytes, in %zu runs.", case_rows(before),

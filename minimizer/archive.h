@@ -10,6 +10,7 @@ bool archive_pack(const struct repro *repro, const char *path, GError **error);
 /* What replay takes from an archive. It may come from a stranger, so it holds nothing to run: the name, version and
  * knobs are only ever looked up among those that a definition lists. */
 struct opened_archive {
+    int format;
     const char *target, *version;
     const char *const *knobs;
     struct outcome expected;

@@ -135,16 +135,15 @@ static const char *take_manifest(const struct contents *contents, struct opened_
         return "it was written by a newer release of aotstress";
     const char *target, *version, *verdict, *signature, *assembly, *name;
     json_t *knobs, *references, *value;
-    int format;
     if (manifest == NULL ||
-        json_unpack_ex(manifest, &error, 0, "{si ss ss so ss ss sF ss so}", "format", &format, "target", &target,
-                       "version", &version, "knobs", &knobs, "verdict", &verdict, "signature", &signature,
+        json_unpack_ex(manifest, &error, 0, "{si ss ss so ss ss sF ss so}", "format", &opened->format, "target",
+                       &target, "version", &version, "knobs", &knobs, "verdict", &verdict, "signature", &signature,
                        "failure_rate", &opened->failure_rate, "assembly", &assembly, "references", &references) != 0)
         return arena_format(arena, "its manifest.json is damaged: %s", error.text);
     if (!verdict_parse(verdict, &opened->expected.verdict) || !json_is_object(knobs) || !json_is_array(references))
         return "its manifest.json is damaged: the verdict, the knobs or the references are not as they must be";
     json_t *upgrades = json_object_get(manifest, "upgrades");
-    if (format >= 2 ? !json_is_array(upgrades) : upgrades != NULL)
+    if (opened->format >= 2 ? !json_is_array(upgrades) : upgrades != NULL)
         return "its manifest.json is damaged: the upgrades do not suit its format";
     if (json_array_size(references) > CASE_REFERENCE_LIMIT || json_array_size(upgrades) > CASE_REFERENCE_LIMIT)
         return "it holds more files than a repro can";

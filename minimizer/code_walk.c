@@ -26,7 +26,7 @@ struct walk walk_body(struct arena *arena, const struct module *module, const st
 }
 
 void for_each_body(const struct draft_file *file, struct edits *edits,
-                          void (*list)(const struct walk *, struct edits *))
+                   void (*list)(const struct walk *, struct edits *))
 {
     MODULE_EACH (method, file->module, TABLE_METHOD_DEF) {
         ARENA_SCOPED(scratch);

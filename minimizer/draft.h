@@ -57,7 +57,7 @@ enum pass_flag {
     PASS_MAY_UNMASK = 4,    /* it removes faults, which can bring others to light */
     PASS_ON_BYTES = 8,      /* it is for files without a module */
     PASS_ON_ANY_FILE = 16,
-    PASS_NESTED = 32, /* of the edits to one row, each includes those before it, so a binary search finds the best */
+    PASS_NESTED = 32,  /* of the edits to one row, each includes those before it, so a binary search finds the best */
     PASS_UNSOUND = 64, /* it can give an object a type that it does not have, which makes running the code undefined */
 };
 
@@ -84,8 +84,8 @@ bool report_is_no_worse(const struct check_report *new, const struct check_repor
 
 extern const struct pass drop_references, drop_schedule, cut_file, zero_bytes, plain_container;
 extern const struct pass focus;
-extern const struct pass remove_types, remove_leaf_types, remove_annotations, stub_bodies, stub_bodies_alone, remove_members, remove_details, remove_unused,
-    remove_faulty_rows, plain_cells;
+extern const struct pass remove_types, remove_leaf_types, remove_annotations, stub_bodies, stub_bodies_alone,
+    remove_members, remove_details, remove_unused, remove_faulty_rows, plain_cells;
 extern const struct pass cut_code, remove_clauses, remove_statements, fold_expressions, remove_instructions,
     plain_operands;
 extern const struct pass remove_parameters, plain_types;

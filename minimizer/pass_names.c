@@ -92,14 +92,18 @@ static bool rename_everywhere(struct draft *draft, enum column column, struct by
 }
 
 /* The first free plain name for a row. Interfaces and value types have letters of their own. */
-static struct bytes free_name(struct draft *draft, const struct module *module, const struct row *row, const struct own_name *kind)
+static struct bytes free_name(struct draft *draft, const struct module *module, const struct row *row,
+                              const struct own_name *kind)
 {
     const char *letter = kind->letter;
     if (kind->column == TYPE_DEF_NAME)
-        letter = row_value(row, TYPE_DEF_FLAGS) & TYPE_INTERFACE ? "I" : module_is_value_type(module, row) ? "S" : letter;
+        letter = row_value(row, TYPE_DEF_FLAGS) & TYPE_INTERFACE ? "I"
+                 : module_is_value_type(module, row)             ? "S"
+                                                                 : letter;
     for (uint32_t number = 1;; number++) {
         struct bytes name = bytes_of(arena_format(draft->arena, "%s%u", letter, number));
-        if (!rename_everywhere(draft, kind->column, name, BYTES_NONE) && !rename_everywhere(draft, kind->twin, name, BYTES_NONE))
+        if (!rename_everywhere(draft, kind->column, name, BYTES_NONE) &&
+            !rename_everywhere(draft, kind->twin, name, BYTES_NONE))
             return name;
     }
 }
@@ -108,7 +112,8 @@ static struct bytes free_name(struct draft *draft, const struct module *module, 
 static void rename_row(struct draft *draft, size_t file, const struct row *row, const struct own_name *kind)
 {
     struct bytes old = row_bytes(row, kind->column);
-    struct bytes new = kind->twin == TYPE_REF_NAMESPACE ? BYTES("") : free_name(draft, draft->files.items[file].module, row, kind);
+    struct bytes new =
+        kind->twin == TYPE_REF_NAMESPACE ? BYTES("") : free_name(draft, draft->files.items[file].module, row, kind);
     rename_everywhere(draft, kind->column, old, new);
     rename_everywhere(draft, kind->twin, old, new);
 }

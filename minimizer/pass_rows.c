@@ -42,8 +42,9 @@ const struct pass remove_leaf_types = {"types", PASS_PRUNES, list_leaf_types, re
 /* The details that say nothing of a type's bases or of where its fields lie. */
 static void list_annotations(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
 {
-    static const enum table tables[] = {TABLE_CUSTOM_ATTRIBUTE, TABLE_DECL_SECURITY, TABLE_PARAM, TABLE_EVENT_MAP,
-                                        TABLE_PROPERTY_MAP, TABLE_METHOD_IMPL, TABLE_EXPORTED_TYPE, TABLE_MANIFEST_RESOURCE};
+    static const enum table tables[] = {TABLE_CUSTOM_ATTRIBUTE, TABLE_DECL_SECURITY,    TABLE_PARAM,
+                                        TABLE_EVENT_MAP,        TABLE_PROPERTY_MAP,     TABLE_METHOD_IMPL,
+                                        TABLE_EXPORTED_TYPE,    TABLE_MANIFEST_RESOURCE};
     for (size_t index = 0; index < COUNT_OF(tables); index++)
         list_table(file->module, tables[index], edits);
 }

@@ -28,10 +28,12 @@ static void remove_parameter(struct draft *draft, const struct edit *edit)
     if (root == NULL || edit->first >= root->child_count)
         return;
     enum column column = signature_column(row_table(row));
-    module_change_signature(module, row, column, signature_without(draft->arena, row_bytes(row, column), root, edit->first));
+    module_change_signature(module, row, column,
+                            signature_without(draft->arena, row_bytes(row, column), root, edit->first));
 
     if (row->body != NULL)
-        row->body = body_close_gap(draft->arena, row->body, false, edit->first - !(root->convention & CONVENTION_HAS_THIS));
+        row->body =
+            body_close_gap(draft->arena, row->body, false, edit->first - !(root->convention & CONVENTION_HAS_THIS));
     if (is_locals(root))
         MODULE_EACH (method, module, TABLE_METHOD_DEF)
             if (method->body != NULL && token_equal(method->body->locals, row->id))

@@ -31,12 +31,14 @@ static void start(struct hunt *hunt, const struct program_shrink_request *reques
     hunt->suspect = suspect;
     suspect->lost = true;
     suspect->rounds = 0;
-    hunt->is_over = !descent_start(&hunt->descent, &hunt->arena, goal, &program, suspect->observation, &suspect->actual);
+    hunt->is_over =
+        !descent_start(&hunt->descent, &hunt->arena, goal, &program, suspect->observation, &suspect->actual);
     if (hunt->is_over)
         return;
     const struct variant *first = &hunt->descent.best;
-    hunt->signature = answer_signature(program_open(&hunt->arena, references_framework(goal.references), &first->test_case),
-                                       suspect->observation, &suspect->expected, &suspect->actual);
+    hunt->signature =
+        answer_signature(program_open(&hunt->arena, references_framework(goal.references), &first->test_case),
+                         suspect->observation, &suspect->expected, &suspect->actual);
     hunt->model_agrees = target_follows_coreclr(request->subject->target) &&
                          !answers_differ(&first->predicted.items[first->observation], &suspect->expected);
 }
@@ -55,14 +57,16 @@ static bool still_fails(const struct hunt *hunt, const struct candidate *candida
     struct loader_options framework = references_framework(goal->references);
     struct program *program = program_open(&scratch, framework, &candidate->test_case);
     return strcmp(answer_signature(program, observation, expected, actual), hunt->signature) == 0 &&
-           explainer_blame(explainer_open(&scratch, framework, &candidate->test_case, goal->known), observation, actual) == goal->cause;
+           explainer_blame(explainer_open(&scratch, framework, &candidate->test_case, goal->known), observation,
+                           actual) == goal->cause;
 }
 
 static void advance(struct hunt *hunt, struct arena *arena)
 {
     struct descent *descent = &hunt->descent;
     for (size_t index = 0; index < descent->candidates.count; index++)
-        descent->candidates.items[index].fails = still_fails(hunt, &descent->candidates.items[index], &hunt->trials[index]);
+        descent->candidates.items[index].fails =
+            still_fails(hunt, &descent->candidates.items[index], &hunt->trials[index]);
     const struct candidate *smallest = descent_advance(descent);
     struct suspect *suspect = hunt->suspect;
     suspect->rounds++;
@@ -82,7 +86,8 @@ static void advance(struct hunt *hunt, struct arena *arena)
 }
 
 /* Returns how many candidates it compiled. */
-static size_t run_round(struct arena *arena, const struct program_shrink_request *request, struct hunt *hunts, size_t count)
+static size_t run_round(struct arena *arena, const struct program_shrink_request *request, struct hunt *hunts,
+                        size_t count)
 {
     ARENA_SCOPED(round);
     size_t total = 0;
@@ -108,7 +113,8 @@ static size_t run_round(struct arena *arena, const struct program_shrink_request
     return total;
 }
 
-static size_t shrink_group(struct arena *arena, const struct program_shrink_request *request, struct suspect *suspects, size_t count)
+static size_t shrink_group(struct arena *arena, const struct program_shrink_request *request, struct suspect *suspects,
+                           size_t count)
 {
     struct hunt hunts[GROUP_SIZE] = {0};
     for (size_t index = 0; index < count; index++)

@@ -12,7 +12,8 @@ static const double rate_seconds = 0.5;
 static void measure(struct arena *arena, const struct shrink_request *request, const char *const *knobs, bool hopeful,
                     struct repro *repro)
 {
-    struct run_options options = {.knobs = knobs, .compares = request->options.compares, .generated = request->options.generated};
+    struct run_options options = {
+        .knobs = knobs, .compares = request->options.compares, .generated = request->options.generated};
     unsigned runs = 0, failures = 0;
     for (double seconds = 0; runs < RATE_RUNS && (seconds < rate_seconds || (failures == 0 && hopeful));) {
         struct outcome outcome = crew_run_one(request->crew, arena, request->subject, options, &repro->test_case);
@@ -70,15 +71,17 @@ bool repro_of_suspect(struct arena *arena, const struct program_shrink_request *
                       const char *const *engines, struct repro *repro)
 {
     *repro = (struct repro){.target = request->subject->target, .test_case = suspect->test_case};
-    struct program *program = program_open(arena, references_framework(request->subject->references), &repro->test_case);
+    struct program *program =
+        program_open(arena, references_framework(request->subject->references), &repro->test_case);
     if (program == NULL || suspect->observation >= program->observations.count)
         return false;
-    repro->wrong = (struct wrong_result){program->observations.items[suspect->observation].name,
-                                         answer_text(program, &suspect->expected), answer_text(program, &suspect->actual),
-                                         .engines = engines, .cause = suspect->cause};
-    struct shrink_request alone = {
-        request->crew, request->subject, request->options,
-        .failure = {.verdict = VERDICT_WRONG_RESULT, .signature = answer_signature(program, suspect->observation, &suspect->expected, &suspect->actual)}};
+    repro->wrong = (struct wrong_result){
+        program->observations.items[suspect->observation].name, answer_text(program, &suspect->expected),
+        answer_text(program, &suspect->actual), .engines = engines, .cause = suspect->cause};
+    struct shrink_request alone = {request->crew, request->subject, request->options,
+                                   .failure = {.verdict = VERDICT_WRONG_RESULT,
+                                               .signature = answer_signature(program, suspect->observation,
+                                                                             &suspect->expected, &suspect->actual)}};
     alone.options.compares = true;
     /* The default knobs come first, since one run is then enough for most. */
     measure(arena, &alone, NULL, false, repro);
@@ -92,8 +95,8 @@ bool repro_of_suspect(struct arena *arena, const struct program_shrink_request *
 }
 
 /* The first wrong answer of a program, if it has the failure's signature. */
-static bool find_suspect(struct arena *arena, const struct program_shrink_request *request, const struct outcome *failure,
-                         const struct test_case *test_case, struct suspect *suspect)
+static bool find_suspect(struct arena *arena, const struct program_shrink_request *request,
+                         const struct outcome *failure, const struct test_case *test_case, struct suspect *suspect)
 {
     struct trial trial = {.test_case = *test_case};
     trials_run(request->crew, arena, request->subject, request->options, &trial, 1);
@@ -105,14 +108,18 @@ static bool find_suspect(struct arena *arena, const struct program_shrink_reques
     if (first == trial.actual.count)
         return false;
     *suspect = (struct suspect){*test_case, first, trial.expected.items[first], .actual = trial.actual.items[first]};
-    suspect->cause = explainer_blame(explainer_open(arena, references_framework(request->subject->references), test_case, request->known), first, &suspect->actual);
+    suspect->cause = explainer_blame(
+        explainer_open(arena, references_framework(request->subject->references), test_case, request->known), first,
+        &suspect->actual);
     return true;
 }
 
 /* False where the model's help does not lead to a program that fails alone. Sets `runs` either way. */
-static bool make_from_program(struct arena *arena, const struct shrink_request *request, const struct test_case *test_case, struct repro *repro)
+static bool make_from_program(struct arena *arena, const struct shrink_request *request,
+                              const struct test_case *test_case, struct repro *repro)
 {
-    struct program_shrink_request shrinking = {request->crew, request->subject, request->options, target_causes(request->subject->target)};
+    struct program_shrink_request shrinking = {request->crew, request->subject, request->options,
+                                               target_causes(request->subject->target)};
     struct suspect suspect = {0};
     bool made = find_suspect(arena, &shrinking, &request->failure, test_case, &suspect) &&
                 shrink_programs(arena, &shrinking, &suspect, 1) != 0 && !suspect.lost &&
@@ -126,7 +133,8 @@ bool repro_make(struct arena *arena, struct shrink_request request, const struct
 {
     *repro = (struct repro){0};
     request.options.compares = request.failure.verdict == VERDICT_WRONG_RESULT;
-    if (request.options.compares && driver_is_present(test_case) && make_from_program(arena, &request, test_case, repro))
+    if (request.options.compares && driver_is_present(test_case) &&
+        make_from_program(arena, &request, test_case, repro))
         return true;
     *repro = (struct repro){.target = request.subject->target, .runs = repro->runs};
     request.options.generated = false; /* no model vouches for these candidates */

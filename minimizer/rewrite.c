@@ -60,8 +60,9 @@ void rewrite_module(struct module *module, node_replacer *replace, const void *c
         enum column column = signature_column(table);
         if (column != COLUMN_NONE)
             MODULE_EACH (row, module, table)
-                row_set_bytes(row, column,
-                              rewrite_blob(module->arena, row_bytes(row, column), schema_column(column)->blob, replace, context));
+                row_set_bytes(
+                    row, column,
+                    rewrite_blob(module->arena, row_bytes(row, column), schema_column(column)->blob, replace, context));
     }
 }
 
@@ -120,7 +121,8 @@ struct token node_head(const struct signature_node *node)
 {
     if (node != NULL && node->element == ELEMENT_GENERIC_INSTANCE)
         node = node->child;
-    return node != NULL && (node->element == ELEMENT_CLASS || node->element == ELEMENT_VALUE_TYPE) ? node->token : TOKEN_NIL;
+    return node != NULL && (node->element == ELEMENT_CLASS || node->element == ELEMENT_VALUE_TYPE) ? node->token
+                                                                                                   : TOKEN_NIL;
 }
 
 struct token type_head(const struct module *module, struct token type)
@@ -128,14 +130,6 @@ struct token type_head(const struct module *module, struct token type)
     ARENA_SCOPED(scratch);
     const struct row *row = module_row(module, type);
     return row != NULL && row_table(row) == TABLE_TYPE_SPEC ? node_head(parse_row(&scratch, row)) : type;
-}
-
-size_t generic_arity(const struct module *module, struct token owner)
-{
-    size_t count = 0;
-    MODULE_EACH (parameter, module, TABLE_GENERIC_PARAM)
-        count += token_equal(row_ref(parameter, GENERIC_PARAM_OWNER), owner);
-    return count;
 }
 
 static bool replace_variable(struct rewrite *rewrite, const struct signature_node *node)
@@ -166,7 +160,9 @@ static void substitute_signature(const struct substituting *substituting, struct
 {
     enum column column = signature_column(row_table(row));
     if (column != COLUMN_NONE && column != MEMBER_REF_SIGNATURE)
-        row_set_bytes(row, column, substitute(substituting->module->arena, row_bytes(row, column), schema_column(column)->blob, substituting->substitution));
+        row_set_bytes(row, column,
+                      substitute(substituting->module->arena, row_bytes(row, column), schema_column(column)->blob,
+                                 substituting->substitution));
 }
 
 /* It recurs from a MethodSpec to a MemberRef to a TypeSpec, and their columns allow no more. */

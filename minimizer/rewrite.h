@@ -59,8 +59,6 @@ bool type_is_closed(const struct signature_node *node);
 struct token node_head(const struct signature_node *node);
 struct token type_head(const struct module *module, struct token type);
 
-size_t generic_arity(const struct module *module, struct token owner);
-
 /* What variables stand for. One past the end of its list stays. */
 struct substitution {
     struct types of_type, of_method;

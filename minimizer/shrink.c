@@ -86,7 +86,8 @@ static bool has_entry_point(const struct draft *draft)
 
 static bool is_worth_a_run(struct search *search, const struct candidate *candidate, unsigned flags)
 {
-    return *knowledge_of(search, candidate) == UNKNOWN && (!search->request->options.compares || has_entry_point(&candidate->draft)) &&
+    return *knowledge_of(search, candidate) == UNKNOWN &&
+           (!search->request->options.compares || has_entry_point(&candidate->draft)) &&
            report_is_no_worse(&candidate->draft.report, &search->best.report, flags);
 }
 

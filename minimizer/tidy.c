@@ -19,7 +19,8 @@ void module_redirect(struct module *module, token_mapper *map, void *context)
 
 static struct token shorter_type(struct module *module, const struct row *type)
 {
-    static const char *const names[] = {[ELEMENT_I4] = "Int32", [ELEMENT_STRING] = "String", [ELEMENT_OBJECT] = "Object"};
+    static const char *const names[] = {
+        [ELEMENT_I4] = "Int32", [ELEMENT_STRING] = "String", [ELEMENT_OBJECT] = "Object"};
     const struct signature_node *node = parse_row(module->arena, type);
     if (node != NULL && node->element < COUNT_OF(names) && names[node->element] != NULL)
         return module_core_type(module, "System", names[node->element]);
@@ -31,7 +32,8 @@ static struct token defined_member(const struct module *module, const struct row
 {
     struct token type = row_ref(reference, MEMBER_REF_CLASS);
     struct bytes name = row_bytes(reference, MEMBER_REF_NAME);
-    for (int hops = 0; hops < BASE_LIMIT && token_table(type) == TABLE_TYPE_DEF && module_row(module, type) != NULL; hops++) {
+    for (int hops = 0; hops < BASE_LIMIT && token_table(type) == TABLE_TYPE_DEF && module_row(module, type) != NULL;
+         hops++) {
         const struct row *member = find_member(module, type, name, row_bytes(reference, MEMBER_REF_SIGNATURE));
         if (member != NULL)
             return member->id;
@@ -43,7 +45,8 @@ static struct token defined_member(const struct module *module, const struct row
 static bool rows_are_equal(const struct row *left, const struct row *right)
 {
     SCHEMA_EACH_COLUMN (column, row_table(left))
-        if (row_value(left, column) != row_value(right, column) || !bytes_equal(row_bytes(left, column), row_bytes(right, column)))
+        if (row_value(left, column) != row_value(right, column) ||
+            !bytes_equal(row_bytes(left, column), row_bytes(right, column)))
             return false;
     return true;
 }
@@ -88,9 +91,9 @@ static bool tidy_table(struct module *module, enum table table)
 
 void module_tidy(struct module *module)
 {
-    static const enum table tables[] = {
-        TABLE_ASSEMBLY_REF,   TABLE_TYPE_REF,    TABLE_TYPE_SPEC,      TABLE_MEMBER_REF, TABLE_METHOD_SPEC,
-        TABLE_STAND_ALONE_SIG, TABLE_INTERFACE_IMPL, TABLE_METHOD_IMPL, TABLE_GENERIC_PARAM_CONSTRAINT};
+    static const enum table tables[] = {TABLE_ASSEMBLY_REF,   TABLE_TYPE_REF,    TABLE_TYPE_SPEC,
+                                        TABLE_MEMBER_REF,     TABLE_METHOD_SPEC, TABLE_STAND_ALONE_SIG,
+                                        TABLE_INTERFACE_IMPL, TABLE_METHOD_IMPL, TABLE_GENERIC_PARAM_CONSTRAINT};
     for (size_t index = 0; index < COUNT_OF(tables); index++)
         for (int round = 0; round < TIDY_ROUND_LIMIT && tidy_table(module, tables[index]);)
             round++;

@@ -76,8 +76,6 @@ struct token pick_type(struct mutation *mutation);
 /* Appends CLASS or VALUETYPE, as fits, and the token; a generic type gets random arguments. */
 void write_named_type(struct mutation *mutation, struct buffer *out, struct token type, unsigned depth);
 
-unsigned generic_arity(const struct module *module, struct token owner);
-
 /* Filters. */
 bool is_declared_type(const struct row *row); /* any but <Module> */
 bool has_body(const struct row *row);

@@ -58,14 +58,6 @@ struct token pick_core_type(struct mutation *mutation, enum element *element, un
     return module_core_type(mutation->module, type->space, type->name);
 }
 
-unsigned generic_arity(const struct module *module, struct token owner)
-{
-    unsigned count = 0;
-    MODULE_EACH (parameter, module, TABLE_GENERIC_PARAM)
-        count += token_equal(row_ref(parameter, GENERIC_PARAM_OWNER), owner);
-    return count;
-}
-
 static void write_instance(struct mutation *mutation, struct buffer *out, enum element element, struct token type,
                            unsigned arity, unsigned depth)
 {

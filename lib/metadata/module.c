@@ -205,6 +205,14 @@ bool module_is_value_type(const struct module *module, const struct row *type)
             bytes_are(row_bytes(base, TYPE_REF_NAME), "Enum"));
 }
 
+unsigned generic_arity(const struct module *module, struct token owner)
+{
+    unsigned count = 0;
+    MODULE_EACH (parameter, module, TABLE_GENERIC_PARAM)
+        count += token_equal(row_ref(parameter, GENERIC_PARAM_OWNER), owner);
+    return count;
+}
+
 struct token row_parent(const struct row *row)
 {
     enum column column = schema_parent_column(row_table(row));

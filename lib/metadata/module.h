@@ -148,6 +148,9 @@ static inline size_t row_size(enum table table)
 /* Whether a row is a TypeDef that extends a TypeRef named ValueType or Enum. */
 bool module_is_value_type(const struct module *module, const struct row *type);
 
+/* How many generic parameters a type or a method has. */
+unsigned generic_arity(const struct module *module, struct token owner);
+
 /* The row that this one exists for: its owner, or what its ROLE_PARENT column names. Nil if it stands alone. */
 struct token row_parent(const struct row *row);
 

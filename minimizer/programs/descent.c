@@ -26,7 +26,7 @@ enum daring { HARMLESS_ONLY, SAME_ANSWER, ANY_STEP };
 struct chain {
     struct descent *descent;
     struct arena *round;
-    GPtrArray *arenas;  /* of the variants along the way */
+    GPtrArray *arenas;   /* of the variants along the way */
     struct map *refused; /* steps that the model turned down since the chain last grew */
     struct variant variant;
     const struct path *path;
@@ -55,7 +55,13 @@ static struct candidate candidate_of(struct arena *arena, const struct variant *
     VECTOR_EACH (answer, predicted)
         if (answer->text != NULL)
             answer->text = arena_string(arena, bytes_of(answer->text));
-    return (struct candidate){case_copy(arena, &variant->test_case), predicted, variant->observation, false, variant->hash, variant->weight, path};
+    return (struct candidate){case_copy(arena, &variant->test_case),
+                              predicted,
+                              variant->observation,
+                              false,
+                              variant->hash,
+                              variant->weight,
+                              path};
 }
 
 static bool is_new(const struct descent *descent, uint64_t hash)
@@ -73,7 +79,8 @@ static void offer(const struct chain *chain, const struct candidate *candidate)
 }
 
 /* Takes a step from the chain's end into `arena`, if the opinion of it is one of the bits in `wanted`. */
-static const struct path *try_step(const struct chain *chain, const struct step *step, unsigned wanted, struct arena *arena, struct variant *next)
+static const struct path *try_step(const struct chain *chain, const struct step *step, unsigned wanted,
+                                   struct arena *arena, struct variant *next)
 {
     const struct descent *descent = chain->descent;
     if (step_has_offsets(step))
@@ -89,7 +96,11 @@ static const struct path *try_step(const struct chain *chain, const struct step 
     if (*refused != 0 || (*refused = !variant_passes(next, &chain->variant, &descent->goal)))
         return NULL;
     struct path *path = ARENA_NEW(chain->round, struct path);
-    *path = (struct path){chain->path, *step, identity, chain->variant.hash, chain->path == NULL ? 1 : chain->path->length + 1,
+    *path = (struct path){chain->path,
+                          *step,
+                          identity,
+                          chain->variant.hash,
+                          chain->path == NULL ? 1 : chain->path->length + 1,
                           candidate_of(chain->round, next, path)};
     return path;
 }
@@ -111,7 +122,8 @@ static bool extend(struct chain *chain, const struct step *step, unsigned wanted
     struct arena *arena = g_new0(struct arena, 1);
     struct variant next;
     const struct path *path = try_step(chain, step, wanted, arena, &next);
-    if (path == NULL || was_there(path, next.hash) || (daring == SAME_ANSWER && !gives_same_answer(&next, &chain->variant))) {
+    if (path == NULL || was_there(path, next.hash) ||
+        (daring == SAME_ANSWER && !gives_same_answer(&next, &chain->variant))) {
         free_arena(arena);
         return false;
     }
@@ -164,7 +176,8 @@ static size_t offer_singles(const struct chain *chain, enum opinion opinion, siz
     for (size_t pass = 0; pass < program_pass_count; pass++) {
         ARENA_SCOPED(scratch);
         struct steps steps = variant_steps(&scratch, &descent->goal, &chain->variant, pass);
-        for (size_t index = 0; index < steps.count && descent->candidates.count - start < limit && !runners_cancelled(); index++) {
+        for (size_t index = 0; index < steps.count && descent->candidates.count - start < limit && !runners_cancelled();
+             index++) {
             ARENA_SCOPED(arena);
             struct variant next;
             const struct path *path = try_step(chain, &steps.items[index], 1U << opinion, &arena, &next);

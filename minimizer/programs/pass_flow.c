@@ -9,7 +9,8 @@ static struct walk walk_edited(struct draft *draft, const struct edit *edit)
 /* The code from one instruction up to another. */
 static struct bytes code_between(const struct walk *walk, size_t start, size_t end)
 {
-    return bytes_slice(walk->method->body->code, walk->all.items[start].start, walk->all.items[end].start - walk->all.items[start].start);
+    return bytes_slice(walk->method->body->code, walk->all.items[start].start,
+                       walk->all.items[end].start - walk->all.items[start].start);
 }
 
 /* The one later use of the local that an instruction stores, if that is a load; otherwise SIZE_MAX. */
@@ -17,7 +18,8 @@ static size_t only_load(const struct walk *walk, size_t store)
 {
     struct variable stored, used;
     size_t load = SIZE_MAX;
-    if (store >= walk->all.count || !variable_of(&walk->all.items[store], &stored) || !stored.is_local || stored.use != VARIABLE_STORE)
+    if (store >= walk->all.count || !variable_of(&walk->all.items[store], &stored) || !stored.is_local ||
+        stored.use != VARIABLE_STORE)
         return SIZE_MAX;
     for (size_t index = store + 1; index < walk->all.count; index++) {
         if (!variable_of(&walk->all.items[index], &used) || !used.is_local || used.index != stored.index)
@@ -73,9 +75,11 @@ static void keep_operand(struct draft *draft, const struct edit *edit)
     if (index >= walk.all.count)
         return;
     size_t whole = walk_operands_start(&walk, index, walk.effects[index].pops);
-    size_t start = walk_operands_start(&walk, index, edit->second + 1), end = walk_operands_start(&walk, index, edit->second);
+    size_t start = walk_operands_start(&walk, index, edit->second + 1),
+           end = walk_operands_start(&walk, index, edit->second);
     if (whole != SIZE_MAX && start < end && end != SIZE_MAX)
-        method_splice(draft->arena, method_of(draft, edit), walk.all.items[whole].start, walk.all.items[index].end, code_between(&walk, start, end));
+        method_splice(draft->arena, method_of(draft, edit), walk.all.items[whole].start, walk.all.items[index].end,
+                      code_between(&walk, start, end));
 }
 
 LISTER(list_operands, propose_operands)
@@ -126,7 +130,8 @@ static void propose_dead_code(const struct walk *walk, struct edits *edits)
 {
     for (size_t index = walk->all.count; index-- > 1;) {
         size_t end = index;
-        while (walk->all.items[index - 1].info->flow >= FLOW_BRANCH && end < walk->all.count && !is_entered(walk, walk->all.items[end].start))
+        while (walk->all.items[index - 1].info->flow >= FLOW_BRANCH && end < walk->all.count &&
+               !is_entered(walk, walk->all.items[end].start))
             end++;
         if (end != index)
             propose(edits, walk->method->id, walk->all.items[index].start, walk->all.items[end - 1].end);

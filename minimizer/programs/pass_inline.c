@@ -3,7 +3,8 @@
 #include "minimizer/programs/passes.h"
 
 /* The method that a token names, if the module defines it, and what its variables stand for there. */
-static const struct row *find_callee(struct arena *arena, const struct module *module, struct token id, struct substitution *substitution)
+static const struct row *find_callee(struct arena *arena, const struct module *module, struct token id,
+                                     struct substitution *substitution)
 {
     const struct row *row = module_row(module, id);
     *substitution = (struct substitution){.of_method = arguments_of(arena, module, id)};
@@ -12,7 +13,8 @@ static const struct row *find_callee(struct arena *arena, const struct module *m
     if (row != NULL && row_table(row) == TABLE_MEMBER_REF) {
         struct token parent = row_ref(row, MEMBER_REF_CLASS);
         substitution->of_type = arguments_of(arena, module, parent);
-        row = find_member(module, type_head(module, parent), row_bytes(row, MEMBER_REF_NAME), row_bytes(row, MEMBER_REF_SIGNATURE));
+        row = find_member(module, type_head(module, parent), row_bytes(row, MEMBER_REF_NAME),
+                          row_bytes(row, MEMBER_REF_SIGNATURE));
     }
     return row != NULL && row_table(row) == TABLE_METHOD_DEF ? row : NULL;
 }
@@ -33,7 +35,8 @@ static void propose_calls(const struct walk *walk, struct edits *edits)
 {
     struct substitution substitution;
     VECTOR_EACH (call, walk->all) {
-        const struct row *callee = call->opcode == OP_CALL ? find_callee(edits->arena, walk->module, call->token, &substitution) : NULL;
+        const struct row *callee =
+            call->opcode == OP_CALL ? find_callee(edits->arena, walk->module, call->token, &substitution) : NULL;
         if (callee != walk->method && can_inline(callee))
             propose(edits, walk->method->id, call->start, call->end);
     }
@@ -89,7 +92,9 @@ static void inline_call(struct draft *draft, const struct edit *edit)
     struct row *caller = method_of(draft, edit);
     struct instruction call;
     struct substitution substitution;
-    const struct row *found = il_decode(caller->body->code, edit->first, &call, NULL) ? find_callee(arena, module, call.token, &substitution) : NULL;
+    const struct row *found = il_decode(caller->body->code, edit->first, &call, NULL)
+                                  ? find_callee(arena, module, call.token, &substitution)
+                                  : NULL;
     if (!can_inline(found))
         return;
     struct row *callee = arena_copy(arena, found, row_size(TABLE_METHOD_DEF));

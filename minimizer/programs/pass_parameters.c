@@ -57,7 +57,8 @@ static struct types choices_for(struct arena *arena, const struct module *module
     return choices;
 }
 
-static void list_generic_parameters(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
+static void list_generic_parameters(const struct draft *draft UNUSED, const struct draft_file *file,
+                                    struct edits *edits)
 {
     MODULE_EACH (parameter, file->module, TABLE_GENERIC_PARAM)
         for (size_t choice = choices_for(edits->arena, file->module, parameter).count; choice-- > 0;)
@@ -100,7 +101,8 @@ static void specialize(const struct removal *removal, struct token owner)
 static void specialize_reference(const struct removal *removal, struct row *reference)
 {
     row_set_bytes(reference, MEMBER_REF_SIGNATURE,
-                  substitute(removal->module->arena, row_bytes(reference, MEMBER_REF_SIGNATURE), BLOB_MEMBER_SIGNATURE, &removal->substitution));
+                  substitute(removal->module->arena, row_bytes(reference, MEMBER_REF_SIGNATURE), BLOB_MEMBER_SIGNATURE,
+                             &removal->substitution));
 }
 
 static bool drop_type_argument(struct rewrite *rewrite, const struct signature_node *node)
@@ -134,7 +136,8 @@ static bool lower_generic_count(struct arena *arena, struct row *method, size_t 
         return false;
     enum column column = signature_column(row_table(method));
     struct buffer out = {.arena = arena};
-    signature_write_head(&out, (uint8_t)(count == 1 ? root->convention & ~CONVENTION_GENERIC : root->convention), root->number - 1, root->child_count);
+    signature_write_head(&out, (uint8_t)(count == 1 ? root->convention & ~CONVENTION_GENERIC : root->convention),
+                         root->number - 1, root->child_count);
     buffer_append(&out, bytes_from(row_bytes(method, column), root->child->start));
     row_set_bytes(method, column, buffer_bytes(&out));
     return true;
@@ -160,7 +163,9 @@ static void remove_from_methods(const struct removal *removal)
     MODULE_EACH (row, module, TABLE_METHOD_SPEC) {
         const struct signature_node *root = parse_row(module->arena, row);
         if (is_in_family(&family, module, row->id) && root != NULL && root->child_count == count)
-            row_set_bytes(row, METHOD_SPEC_INSTANTIATION, signature_without(module->arena, row_bytes(row, METHOD_SPEC_INSTANTIATION), root, removal->number));
+            row_set_bytes(
+                row, METHOD_SPEC_INSTANTIATION,
+                signature_without(module->arena, row_bytes(row, METHOD_SPEC_INSTANTIATION), root, removal->number));
     }
     module_redirect(module, skip_empty_instantiation, module);
 }
@@ -169,20 +174,25 @@ static void remove_generic_parameter(struct draft *draft, const struct edit *edi
 {
     struct module *module = draft_edit(draft, edit->file);
     const struct row *parameter = module_row(module, edit->row);
-    struct removal removal = {.module = module, .owner = row_ref(parameter, GENERIC_PARAM_OWNER), .number = row_value(parameter, GENERIC_PARAM_NUMBER)};
+    struct removal removal = {.module = module,
+                              .owner = row_ref(parameter, GENERIC_PARAM_OWNER),
+                              .number = row_value(parameter, GENERIC_PARAM_NUMBER)};
     bool of_type = token_table(removal.owner) == TABLE_TYPE_DEF;
     struct types choices = choices_for(draft->arena, module, parameter);
-    struct types types = type_variables(draft->arena, of_type ? ELEMENT_TYPE_VARIABLE : ELEMENT_METHOD_VARIABLE, generic_arity(module, removal.owner));
+    struct types types = type_variables(draft->arena, of_type ? ELEMENT_TYPE_VARIABLE : ELEMENT_METHOD_VARIABLE,
+                                        generic_arity(module, removal.owner));
     if (edit->first >= choices.count || removal.number >= types.count)
         return;
-    memmove(&types.items[removal.number + 1], &types.items[removal.number], (types.count - removal.number - 1) * sizeof *types.items);
+    memmove(&types.items[removal.number + 1], &types.items[removal.number],
+            (types.count - removal.number - 1) * sizeof *types.items);
     types.items[removal.number] = choices.items[edit->first];
     *(of_type ? &removal.substitution.of_type : &removal.substitution.of_method) = types;
     (of_type ? remove_from_type : remove_from_methods)(&removal);
     module_tidy(module);
 }
 
-const struct pass remove_generic_parameters = {"generic parameters", PASS_PRUNES, list_generic_parameters, remove_generic_parameter};
+const struct pass remove_generic_parameters = {"generic parameters", PASS_PRUNES, list_generic_parameters,
+                                               remove_generic_parameter};
 
 /* The numbers are the parameter's place among the children of the signature, and how many those are. */
 static void list_arguments(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
@@ -196,9 +206,11 @@ static void list_arguments(const struct draft *draft UNUSED, const struct draft_
     }
 }
 
-static const struct signature_node *affected(struct module *module, const struct map *family, const struct edit *edit, struct token id)
+static const struct signature_node *affected(struct module *module, const struct map *family, const struct edit *edit,
+                                             struct token id)
 {
-    const struct signature_node *root = is_in_family(family, module, id) ? module_signature_of(module->arena, module, id) : NULL;
+    const struct signature_node *root =
+        is_in_family(family, module, id) ? module_signature_of(module->arena, module, id) : NULL;
     return root != NULL && root->child_count == edit->second ? root : NULL;
 }
 
@@ -209,7 +221,8 @@ static void stop_passing(struct module *module, const struct map *family, const 
     uint32_t limit = UINT32_MAX;
     for (size_t index = walk.all.count; index-- > 0;) {
         const struct instruction *call = &walk.all.items[index];
-        if (call->info->flow != FLOW_CALL || call->start >= limit || affected(module, family, edit, call->token) == NULL)
+        if (call->info->flow != FLOW_CALL || call->start >= limit ||
+            affected(module, family, edit, call->token) == NULL)
             continue;
         size_t start = walk_operands_start(&walk, index, edit->second - edit->first);
         size_t end = walk_operands_start(&walk, index, edit->second - edit->first - 1);
@@ -228,7 +241,8 @@ static void stop_taking(struct module *module, const struct map *family, const s
         return;
     row_set_bytes(method, column, signature_without(module->arena, row_bytes(method, column), root, edit->first));
     if (method->body != NULL)
-        method->body = body_close_gap(module->arena, method->body, false, edit->first - !(root->convention & CONVENTION_HAS_THIS));
+        method->body =
+            body_close_gap(module->arena, method->body, false, edit->first - !(root->convention & CONVENTION_HAS_THIS));
 }
 
 static void remove_argument(struct draft *draft, const struct edit *edit)

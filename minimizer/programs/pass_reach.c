@@ -33,7 +33,8 @@ static void name_row(void *reach, struct token id)
 static void note_name(struct reach *reach, const struct row *row)
 {
     if (row_table(row) == TABLE_MEMBER_REF || row_table(row) == TABLE_TYPE_REF)
-        *map_slot(&reach->names, row_bytes(row, row_table(row) == TABLE_TYPE_REF ? TYPE_REF_NAME : MEMBER_REF_NAME), 0) = 1;
+        *map_slot(&reach->names, row_bytes(row, row_table(row) == TABLE_TYPE_REF ? TYPE_REF_NAME : MEMBER_REF_NAME),
+                  0) = 1;
 }
 
 /* Whether a row counts as soon as its parent does, or its name is in use. */

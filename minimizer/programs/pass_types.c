@@ -46,7 +46,8 @@ static struct token replace_token(void *context, struct token id)
     const struct row *row = module_row(module, id);
     if (row == NULL || !token_equal(row->owner, replacement->old))
         return token_equal(id, replacement->old) ? replacement->new : id;
-    return module_member_ref(module, replacement->new, member_name(module, id), row_bytes(row, signature_column(row_table(row))));
+    return module_member_ref(module, replacement->new, member_name(module, id),
+                             row_bytes(row, signature_column(row_table(row))));
 }
 
 static bool extends(const struct module *module, const struct row *type, struct token base)
@@ -84,7 +85,8 @@ static void replace_type(struct draft *draft, const struct edit *edit)
 {
     struct module *module = draft_edit(draft, edit->file);
     struct token new = {edit->first};
-    struct replacement replacement = {module, edit->row, .type = arena_bytes(draft->arena, (struct bytes){&(uint8_t){(uint8_t)edit->first}, 1})};
+    struct replacement replacement = {
+        module, edit->row, .type = arena_bytes(draft->arena, (struct bytes){&(uint8_t){(uint8_t)edit->first}, 1})};
     if (module_row(module, new) != NULL)
         replacement.type = spell(module, new);
     struct row *old = module_row(module, edit->row), *heir = module_row(module, type_head(module, new));
@@ -103,7 +105,8 @@ static void replace_type(struct draft *draft, const struct edit *edit)
     }
     old->removed = true;
     MODULE_EACH (row, module, TABLE_INTERFACE_IMPL)
-        row->removed = token_equal(type_head(module, row_ref(row, INTERFACE_IMPL_INTERFACE)), row_ref(row, INTERFACE_IMPL_CLASS));
+        row->removed =
+            token_equal(type_head(module, row_ref(row, INTERFACE_IMPL_INTERFACE)), row_ref(row, INTERFACE_IMPL_CLASS));
     module_tidy(module);
 }
 
@@ -114,7 +117,8 @@ static bool may_go(const struct module *module, const struct row *type)
 
 static bool is_own(const struct module *module, struct token type)
 {
-    return token_table(type_head(module, type)) == TABLE_TYPE_DEF && module_row(module, type_head(module, type)) != NULL;
+    return token_table(type_head(module, type)) == TABLE_TYPE_DEF &&
+           module_row(module, type_head(module, type)) != NULL;
 }
 
 static void list_replacements(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
@@ -128,7 +132,8 @@ static void list_replacements(const struct draft *draft UNUSED, const struct dra
         for (size_t index = 0; index < COUNT_OF(simple_types); index++)
             propose(edits, type->id, simple_types[index], MEMBERS_GO);
         MODULE_EACH (row, module, TABLE_INTERFACE_IMPL)
-            if (token_equal(row_ref(row, INTERFACE_IMPL_CLASS), type->id) && row_value(type, TYPE_DEF_FLAGS) & TYPE_INTERFACE)
+            if (token_equal(row_ref(row, INTERFACE_IMPL_CLASS), type->id) &&
+                row_value(type, TYPE_DEF_FLAGS) & TYPE_INTERFACE)
                 propose(edits, type->id, row_value(row, INTERFACE_IMPL_INTERFACE), MEMBERS_GO);
     }
 }
@@ -163,7 +168,8 @@ static void list_merges(const struct draft *draft UNUSED, const struct draft_fil
             if (other == type || token_row(other->id) == 1 || !are_alike(module, type, other) ||
                 !(may_go(module, other) || has_only_statics(module, type)))
                 continue;
-            propose(edits, type->id, other->id.value, extends(module, type, other->id) ? MEMBERS_PREVAIL : MEMBERS_MOVE);
+            propose(edits, type->id, other->id.value,
+                    extends(module, type, other->id) ? MEMBERS_PREVAIL : MEMBERS_MOVE);
             if (may_go(module, other) && !extends(module, type, other->id))
                 propose(edits, type->id, other->id.value, MEMBERS_GO);
         }
@@ -216,10 +222,14 @@ static void make_argument_plain(struct draft *draft, const struct edit *edit)
     const struct row *row = module_row(module, edit->row);
     struct bytes blob = row_bytes(row, signature_column(row_table(row)));
     SIGNATURE_EACH_NODE (node, parse_row(draft->arena, row)) {
-        const struct signature_node *inner = node->element == ELEMENT_GENERIC_INSTANCE ? node->child->sibling : node->child;
-        if (node->start != edit->first || node->element == ELEMENT_ROOT || (edit->second == INNER_TYPE && inner == NULL))
+        const struct signature_node *inner =
+            node->element == ELEMENT_GENERIC_INSTANCE ? node->child->sibling : node->child;
+        if (node->start != edit->first || node->element == ELEMENT_ROOT ||
+            (edit->second == INNER_TYPE && inner == NULL))
             continue;
-        struct bytes old_and_new[] = {node_bytes(blob, node), edit->second == INNER_TYPE ? node_bytes(blob, inner) : (struct bytes){&simple_types[edit->second], 1}};
+        struct bytes old_and_new[] = {node_bytes(blob, node), edit->second == INNER_TYPE
+                                                                  ? node_bytes(blob, inner)
+                                                                  : (struct bytes){&simple_types[edit->second], 1}};
         rewrite_module(module, replace_equal, old_and_new);
         module_tidy(module);
         return;

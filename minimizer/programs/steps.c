@@ -110,7 +110,8 @@ struct variant variant_edit(struct arena *arena, const struct variant *base, con
     struct variant variant = {.draft = draft_fork(arena, &base->draft)};
     struct edit twin;
     step->pass->pass->apply(&variant.draft, &step->edit);
-    if (!(step->pass->traits & WHOLE_CASE) && edit_for_twin(&base->draft, &step->edit, step->pass->traits & PAIRS, &twin))
+    if (!(step->pass->traits & WHOLE_CASE) &&
+        edit_for_twin(&base->draft, &step->edit, step->pass->traits & PAIRS, &twin))
         step->pass->pass->apply(&variant.draft, &twin);
     return variant;
 }
@@ -119,9 +120,9 @@ struct variant variant_edit(struct arena *arena, const struct variant *base, con
 static uint64_t hash_change(struct bytes old, struct bytes new, uint64_t hash)
 {
     size_t start = 0;
-    while (start < old.size && start < new.size && old.data[start] == new.data[start])
+    while (start < old.size && start < new.size &&old.data[start] == new.data[start])
         start++;
-    while (start < old.size && start < new.size && old.data[old.size - 1] == new.data[new.size - 1]) {
+    while (start < old.size && start < new.size &&old.data[old.size - 1] == new.data[new.size - 1]) {
         old.size--;
         new.size--;
     }
@@ -140,7 +141,7 @@ uint64_t step_identity(const struct step *step, const struct variant *base, cons
     const struct row *old = module_row(base->draft.files.items[edit->file].module, edit->row);
     const struct row *new = module_row(edited->draft.files.items[edit->file].module, edit->row);
     enum column column = signature_column(row_table(old));
-    if (new != NULL && old->body != NULL && new->body != NULL)
+    if (new != NULL && old->body != NULL &&new->body != NULL)
         hash = hash_change(old->body->code, new->body->code, hash);
     return hash_change(row_bytes(old, column), new == NULL ? BYTES("") : row_bytes(new, column), hash);
 }
@@ -177,7 +178,9 @@ static bool keeps_methods(struct module *module, const struct module *before)
         const struct row *old = module_row(before, method->id);
         if (old == NULL)
             continue;
-        if (is_observation(before, old) && (!is_observation(module, method) || row_value(method, METHOD_DEF_IMPL_FLAGS) != row_value(old, METHOD_DEF_IMPL_FLAGS)))
+        if (is_observation(before, old) &&
+            (!is_observation(module, method) ||
+             row_value(method, METHOD_DEF_IMPL_FLAGS) != row_value(old, METHOD_DEF_IMPL_FLAGS)))
             return false;
         if (method->body == old->body || method->body == NULL)
             continue;
@@ -220,7 +223,8 @@ bool variant_finish(struct variant *variant, const struct variant *base, const s
     struct draft *draft = &variant->draft;
     draft_follow_up(draft, &base->draft, step->pass->pass);
     for (size_t file = 0; file < draft->files.count; file++)
-        if (draft->files.items[file].edited && !keeps_methods(draft->files.items[file].module, base->draft.files.items[file].module))
+        if (draft->files.items[file].edited &&
+            !keeps_methods(draft->files.items[file].module, base->draft.files.items[file].module))
             return false;
     variant->weight = draft_weight(draft);
     if (variant->weight > base->weight)

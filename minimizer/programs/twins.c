@@ -27,7 +27,9 @@ static uint64_t key_of(struct keying keying, struct token id)
         if (schema_column(column)->kind == COLUMN_STRING)
             key = bytes_hash(row_bytes(row, column), key);
         else if (column_is_signature(column))
-            key = bytes_hash(signature_map_tokens(keying.arena, row_bytes(row, column), schema_column(column)->blob, key_as_token, &keying), key);
+            key = bytes_hash(signature_map_tokens(keying.arena, row_bytes(row, column), schema_column(column)->blob,
+                                                  key_as_token, &keying),
+                             key);
         else if (column_is_reference(column) && !is_type)
             key = key * 31 + key_of(keying, row_ref(row, column));
     }
@@ -47,7 +49,9 @@ static const struct row *counterpart(const struct module *own, struct token id, 
 /* Offsets into one mean the same in the other. */
 static bool have_one_shape(const struct body *left, const struct body *right)
 {
-    return left == NULL || right == NULL ? left == right : left->code.size == right->code.size && left->clause_count == right->clause_count;
+    return left == NULL || right == NULL
+               ? left == right
+               : left->code.size == right->code.size && left->clause_count == right->clause_count;
 }
 
 bool edit_for_twin(const struct draft *draft, const struct edit *edit, bool pairs, struct edit *result)

@@ -18,11 +18,12 @@ static bool is_explained(const struct variant *variant, const struct goal *goal)
     struct program *program = open_with(variant, goal, goal->imitated);
     const struct answer *wrong = &program_predict(program, NULL).items[variant->observation];
     if (!answers_differ(wrong, &variant->predicted.items[variant->observation]) ||
-        (goal->actual_sort == NULL ? wrong->kind != ANSWER_STOP : strcmp(answer_sort(program, wrong), goal->actual_sort) != 0))
+        (goal->actual_sort == NULL ? wrong->kind != ANSWER_STOP
+                                   : strcmp(answer_sort(program, wrong), goal->actual_sort) != 0))
         return false;
-    return goal->cause == NULL ||
-           explainer_blame(explainer_open(program->arena, references_framework(goal->references), &variant->test_case, goal->known),
-                           variant->observation, wrong) == goal->cause;
+    return goal->cause == NULL || explainer_blame(explainer_open(program->arena, references_framework(goal->references),
+                                                                 &variant->test_case, goal->known),
+                                                  variant->observation, wrong) == goal->cause;
 }
 
 /* NULL if the variant lacks the observation. */

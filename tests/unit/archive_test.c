@@ -11,6 +11,8 @@
     "\"verdict\":\"crash\",\"signature\":\"boom\\u001b\",\"failure_rate\":1,\"assembly\":\"" assembly                  \
     "\",\"references\":[]}"
 
+#define UPGRADING(format, upgrades) MANIFEST(format ",\"upgrades\":" upgrades, "a.dll")
+
 enum { ZIP_LIMIT = 1 << 20 };
 
 struct entry {
@@ -69,7 +71,7 @@ TEST(a_manifest_with_a_byte_order_mark_opens_and_its_text_is_harmless)
 TEST(a_bad_archive_is_refused_with_its_reason)
 {
     ARENA_SCOPED(arena);
-    const struct entry good = {"manifest.json", MANIFEST("1", "a.dll"), 0};
+    const struct entry good = {"manifest.json", MANIFEST("1", "a.dll"), 0}, assembly = {"case/a.dll", "MZ", 0};
     const struct {
         struct entry entries[4];
         const char *reason;
@@ -82,6 +84,13 @@ TEST(a_bad_archive_is_refused_with_its_reason)
         {{good}, "does not hold"},
         {{{"manifest.json", MANIFEST("1", "-o.dll"), 0}, {"case/-o.dll", "MZ", 0}}, "plain file name"},
         {{{"manifest.json", MANIFEST("3", "a.dll"), 0}}, "newer release"},
+        {{{"manifest.json", MANIFEST("2", "a.dll"), 0}}, "do not suit its format"},
+        {{{"manifest.json", UPGRADING("1", "[]"), 0}}, "do not suit its format"},
+        {{{"manifest.json", UPGRADING("2", "[\"b.dll\"]"), 0}, assembly, {"case/b.dll", "MZ", 0}}, "does not hold"},
+        {{{"manifest.json", UPGRADING("2", "[\"../a.dll\"]"), 0}, assembly}, "plain file name"},
+        {{{"manifest.json", UPGRADING("2", "[\"A.dll\"]"), 0}, assembly, {"case/upgrades/A.dll", "", 0}}, "twice"},
+        {{{"manifest.json", UPGRADING("2", "[\"b.dll\",\"b.dll\"]"), 0}, assembly, {"case/upgrades/b.dll", "", 0}},
+         "twice"},
         {{{"manifest.json", "{", 0}}, "damaged"},
         {{{"readme.txt", "hello", 0}}, "no manifest"},
     };
@@ -103,12 +112,73 @@ TEST(output_cannot_leave_its_block_in_the_issue_text)
     catalog_close(catalog);
 }
 
+/* Packs a repro, and opens it again. Returns its format. */
+static int pack_and_open(struct arena *arena, const struct repro *repro, struct opened_archive *opened)
+{
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    const char *path = arena_format(arena, "%s/a.zip", folder);
+    assert_true(archive_pack(repro, path, NULL));
+    g_autoptr(GBytes) file = file_map(path, NULL);
+    assert_true(archive_open(arena, bytes_of_gbytes(file), path, opened, NULL));
+    assert_int_equal(remove(path) | remove(folder), 0);
+    return opened->format;
+}
+
+TEST(only_what_an_older_release_would_misread_is_format_2)
+{
+    ARENA_SCOPED(arena);
+    struct catalog *catalog = catalog_open(NULL);
+    struct opened_archive opened;
+    struct repro repro = {
+        .target = catalog_find(catalog, "crossgen2", NULL),
+        .test_case.assembly = {CASE_DEFAULT_NAME, BYTES("MZ")},
+        .outcome = {VERDICT_WRONG_RESULT, "boom", "", 0},
+        .wrong.reference = "CoreCLR",
+    };
+    VECTOR_PUSH(&arena, repro.test_case.references, (struct case_file){"a.dll", BYTES("old")});
+    VECTOR_PUSH(&arena, repro.test_case.references, (struct case_file){"b.dll", BYTES("old")});
+    assert_int_equal(pack_and_open(&arena, &repro, &opened), 2);
+    repro.outcome.verdict = VERDICT_CRASH;
+    assert_int_equal(pack_and_open(&arena, &repro, &opened), 1);
+    VECTOR_PUSH(&arena, repro.test_case.upgrades, (struct case_file){"a.dll", BYTES("new")});
+    VECTOR_PUSH(&arena, repro.test_case.upgrades, (struct case_file){"b.dll", BYTES("")});
+    assert_int_equal(pack_and_open(&arena, &repro, &opened), 2);
+    assert_same_bytes(case_encode(&arena, &opened.test_case), case_encode(&arena, &repro.test_case));
+    catalog_close(catalog);
+}
+
+TEST(the_first_ten_lines_of_the_issue_text_tell_a_wrong_result)
+{
+    ARENA_SCOPED(arena);
+    struct catalog *catalog = catalog_open(NULL);
+    const struct deviation_text cause = {"a-cause", "it errs", "II.12.2", true, "dotnet/runtime#1"};
+    struct repro repro = {
+        .target = catalog_find(catalog, "crossgen2", NULL),
+        .test_case.assembly = {CASE_DEFAULT_NAME, BYTES("")},
+        .outcome = {VERDICT_WRONG_RESULT, "call: the wrong class method", "", 0},
+        .wrong = {"call_0", "1001 (A::M)", "1002 (```::M)", "CoreCLR", (const char *[]){"ilc: 1001", NULL}, &cause},
+    };
+    const char *text = arena_string(&arena, issue_text(&arena, &repro, ""));
+    g_auto(GStrv) lines = g_strsplit(text, "\n", 11);
+    const char *start = arena_string(&arena, bytes_slice(bytes_of(text), 0, strlen(text) - strlen(lines[10])));
+    const char *const parts[] = {"call_0",          "on CoreCLR", "````text\nexpected: 1001 (A::M)\nactual:   1002",
+                                 "it errs",         "II.12.2",    "specification decides",
+                                 "dotnet/runtime#1"};
+    for (size_t index = 0; index < COUNT_OF(parts); index++)
+        if (strstr(start, parts[index]) == NULL)
+            fail_msg("%s is not in:\n%s", parts[index], start);
+    assert_non_null(strstr(text, "\nilc: 1001\n"));
+    catalog_close(catalog);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_manifest_with_a_byte_order_mark_opens_and_its_text_is_harmless),
         cmocka_unit_test(a_bad_archive_is_refused_with_its_reason),
         cmocka_unit_test(output_cannot_leave_its_block_in_the_issue_text),
+        cmocka_unit_test(only_what_an_older_release_would_misread_is_format_2),
+        cmocka_unit_test(the_first_ten_lines_of_the_issue_text_tell_a_wrong_result),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
