@@ -136,7 +136,7 @@ static void propose_operands(const struct walk *walk, struct edits *edits)
     VECTOR_EACH (instruction, walk->all)
         if (instruction->opcode == OP_LDSTR)
             propose(edits, walk->method->id, instruction->start, instruction->end);
-    if (walk->method->body->fat)
+    if (walk->method->body->fat || walk->method->body->init_locals || walk->method->body->max_stack > 8)
         propose(edits, walk->method->id, UINT32_MAX, 0);
 }
 

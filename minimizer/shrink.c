@@ -91,6 +91,14 @@ static bool is_worth_a_run(struct search *search, const struct candidate *candid
            report_is_no_worse(&candidate->draft.report, &search->best.report, flags);
 }
 
+/* A wrong result's signature says little, and an edit that made the program undefined would keep it. So the two things
+ * that differ, with which the output ends, must stay as they were. */
+static bool fails_alike(const struct outcome *outcome, const struct outcome *failure)
+{
+    const char *difference = failure->verdict == VERDICT_WRONG_RESULT && failure->output != NULL ? g_strrstr(failure->output, "expected:") : NULL;
+    return outcome_repeats(outcome, failure) && (difference == NULL || g_str_has_suffix(outcome->output, difference));
+}
+
 static void run_candidates(struct search *search, const struct candidate *candidates, size_t count)
 {
     ARENA_SCOPED(scratch);
@@ -106,7 +114,7 @@ static void run_candidates(struct search *search, const struct candidate *candid
             crew_run(request->crew, &scratch, &runs[index], 1);
             search->runs++;
         }
-        bool keeps = outcome_repeats(outcome, &request->failure) &&
+        bool keeps = fails_alike(outcome, &request->failure) &&
                      (!search->stays_accepted ||
                       crew_accepts(request->crew, request->subject, &runs[index].test_case) == ACCEPTANCE_YES);
         *knowledge_of(search, &candidates[index]) = keeps ? STILL_FAILS : DIFFERS;

@@ -5,8 +5,9 @@
 #include "minimizer/programs/descent.h"
 
 #include "harnesses/targets/runner.h"
+#include "lib/program/pack.h"
 
-enum { SWEEP_LIMIT = 8, SINGLE_LIMIT = 100, STOP_LIMIT = 16, TRUSTED_STOPS = 3, VENTURES = 2 };
+enum { SWEEP_LIMIT = 8, SINGLE_LIMIT = 100, STOP_LIMIT = 16, TRUSTED_STOPS = 3, VENTURES = 2, UNPACKED_LIMIT = 8 };
 
 enum opinion { UNTRIED, HARMLESS, HARMFUL };
 enum result { NOT_COMPILED, PASSED, FAILED };
@@ -72,10 +73,12 @@ static bool is_new(const struct descent *descent, uint64_t hash)
     return number_of(&descent->compiled, hash) == NOT_COMPILED;
 }
 
+/* A candidate that cannot be packed costs a compile of its own, so few of those are taken. */
 static void offer(const struct chain *chain, const struct candidate *candidate)
 {
-    if (is_new(chain->descent, candidate->hash))
-        VECTOR_PUSH(chain->round, chain->descent->candidates, *candidate);
+    struct descent *descent = chain->descent;
+    if (is_new(descent, candidate->hash) && (pack_admits(&candidate->test_case) || descent->unpacked++ < UNPACKED_LIMIT))
+        VECTOR_PUSH(chain->round, descent->candidates, *candidate);
 }
 
 /* Takes a step from the chain's end into `arena`, if the opinion of it is one of the bits in `wanted`. */
@@ -209,7 +212,7 @@ void descent_propose(struct descent *descent, struct arena *round)
     g_autoptr(GPtrArray) arenas = g_ptr_array_new_with_free_func(free_arena);
     struct chain chain = {descent, round, arenas, &(struct map){.arena = round}, descent->best, NULL};
     descent->candidates.items = NULL;
-    descent->candidates.count = descent->candidates.capacity = 0;
+    descent->candidates.count = descent->candidates.capacity = descent->unpacked = 0;
     if (!descent->confirmed) {
         struct candidate itself = candidate_of(round, &descent->best, NULL);
         offer(&chain, &itself);

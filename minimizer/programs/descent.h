@@ -23,6 +23,7 @@ struct descent {
     struct map opinions; /* by the identity of a step */
     struct map compiled; /* by the hash of a candidate: 1 if it passed, 2 if it failed */
     VECTOR(struct candidate) candidates;
+    size_t unpacked; /* how many that cannot be packed came up in this round */
 };
 
 /* `goal` has its references, known deviations and cause. False if the program has no such observation. */

@@ -147,12 +147,19 @@ static bool are_alike(const struct module *module, const struct row *left, const
            generic_arity(module, left->id) == generic_arity(module, right->id);
 }
 
-static bool has_only_statics(const struct module *module, const struct row *type)
+/* Only such a class joins Program. */
+static bool holds_helpers(const struct module *module, const struct row *type)
 {
     MODULE_EACH (method, module, TABLE_METHOD_DEF)
-        if (token_equal(method->owner, type->id) && !(row_value(method, METHOD_DEF_FLAGS) & METHOD_STATIC))
+        if (token_equal(method->owner, type->id) && (row_value(method, METHOD_DEF_FLAGS) & (METHOD_STATIC | METHOD_RUNTIME_SPECIAL_NAME)) != METHOD_STATIC)
             return false;
-    return row_value(type, TYPE_DEF_FLAGS) & TYPE_SEALED || !(row_value(type, TYPE_DEF_FLAGS) & TYPE_ABSTRACT);
+    MODULE_EACH (row, module, TABLE_INTERFACE_IMPL)
+        if (token_equal(row_ref(row, INTERFACE_IMPL_CLASS), type->id))
+            return false;
+    MODULE_EACH (other, module, TABLE_TYPE_DEF)
+        if (extends(module, other, type->id))
+            return false;
+    return true;
 }
 
 static void list_merges(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
@@ -166,7 +173,7 @@ static void list_merges(const struct draft *draft UNUSED, const struct draft_fil
             propose(edits, type->id, base.value, MEMBERS_PREVAIL);
         MODULE_EACH (other, module, TABLE_TYPE_DEF) {
             if (other == type || token_row(other->id) == 1 || !are_alike(module, type, other) ||
-                !(may_go(module, other) || has_only_statics(module, type)))
+                !(may_go(module, other) || holds_helpers(module, type)))
                 continue;
             propose(edits, type->id, other->id.value,
                     extends(module, type, other->id) ? MEMBERS_PREVAIL : MEMBERS_MOVE);

@@ -67,6 +67,7 @@ static const struct program_pass program_passes[] = {
     {&plain_cells, 0},
     {&tidy_references, 0},
     {&plain_names, WHOLE_CASE | SAFE},
+    {&plain_file_names, WHOLE_CASE | SAFE},
     {&renumber_names, WHOLE_CASE | SAFE},
 };
 
@@ -165,9 +166,12 @@ static bool restore_marker(struct module *module, struct row *method, const stru
 
 static bool calls_constructor(const struct module *module, const struct body *body)
 {
-    for (struct instruction next = {0}; body != NULL && il_decode(body->code, next.end, &next, NULL);)
-        if (next.opcode == OP_CALL && bytes_are(member_name(module, next.token), ".ctor"))
+    bool has_this = false;
+    for (struct instruction next = {0}; body != NULL && il_decode(body->code, next.end, &next, NULL);) {
+        has_this |= next.opcode == OP_LDARG_0;
+        if (has_this && next.opcode == OP_CALL && bytes_are(member_name(module, next.token), ".ctor"))
             return true;
+    }
     return false;
 }
 
