@@ -95,7 +95,9 @@ static bool is_worth_a_run(struct search *search, const struct candidate *candid
  * that differ, with which the output ends, must stay as they were. */
 static bool fails_alike(const struct outcome *outcome, const struct outcome *failure)
 {
-    const char *difference = failure->verdict == VERDICT_WRONG_RESULT && failure->output != NULL ? g_strrstr(failure->output, "expected:") : NULL;
+    const char *difference = failure->verdict == VERDICT_WRONG_RESULT && failure->output != NULL
+                                 ? g_strrstr(failure->output, "expected:")
+                                 : NULL;
     return outcome_repeats(outcome, failure) && (difference == NULL || g_str_has_suffix(outcome->output, difference));
 }
 

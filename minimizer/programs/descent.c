@@ -77,7 +77,8 @@ static bool is_new(const struct descent *descent, uint64_t hash)
 static void offer(const struct chain *chain, const struct candidate *candidate)
 {
     struct descent *descent = chain->descent;
-    if (is_new(descent, candidate->hash) && (pack_admits(&candidate->test_case) || descent->unpacked++ < UNPACKED_LIMIT))
+    if (is_new(descent, candidate->hash) &&
+        (pack_admits(&candidate->test_case) || descent->unpacked++ < UNPACKED_LIMIT))
         VECTOR_PUSH(chain->round, descent->candidates, *candidate);
 }
 

@@ -151,7 +151,8 @@ static bool are_alike(const struct module *module, const struct row *left, const
 static bool holds_helpers(const struct module *module, const struct row *type)
 {
     MODULE_EACH (method, module, TABLE_METHOD_DEF)
-        if (token_equal(method->owner, type->id) && (row_value(method, METHOD_DEF_FLAGS) & (METHOD_STATIC | METHOD_RUNTIME_SPECIAL_NAME)) != METHOD_STATIC)
+        if (token_equal(method->owner, type->id) &&
+            (row_value(method, METHOD_DEF_FLAGS) & (METHOD_STATIC | METHOD_RUNTIME_SPECIAL_NAME)) != METHOD_STATIC)
             return false;
     MODULE_EACH (row, module, TABLE_INTERFACE_IMPL)
         if (token_equal(row_ref(row, INTERFACE_IMPL_CLASS), type->id))

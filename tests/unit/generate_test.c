@@ -1,9 +1,8 @@
 /* Properties of every family of programs, over the framework of the installed CoreCLR. */
+#include "tests/support/framework.h"
 #include "tests/support/unit.h"
 
 #include "corpora/generate/generate.h"
-#include "harnesses/targets/references.h"
-#include "harnesses/targets/target.h"
 #include "lib/metadata/flags.h"
 #include "lib/metadata/module.h"
 
@@ -11,30 +10,10 @@
 
 enum { SAMPLE = 150, FEATURE_SAMPLE_LIMIT = 4000 };
 
-static struct references *references;
-
-static int open_framework(UNUSED void **state)
-{
-    struct catalog *catalog = catalog_open(NULL);
-    const struct target *target = catalog == NULL ? NULL : catalog_find(catalog, "coreclr", NULL);
-    if (target != NULL && target_missing(target) == NULL)
-        references = references_open(target_framework(target), NULL, NULL);
-    catalog_close(catalog);
-    return references == NULL && getenv("CI") != NULL;
-}
-
-static int close_framework(UNUSED void **state)
-{
-    references_close(references);
-    return 0;
-}
-
 static struct generate_request request_for(size_t family, uint64_t seed)
 {
-    if (references == NULL)
-        skip();
     return (struct generate_request){
-        .framework = references_framework(references), .seed = seed, .family = generate_family_name(family)};
+        .framework = references_framework(test_framework()), .seed = seed, .family = generate_family_name(family)};
 }
 
 #define EACH_FAMILY(family) for (size_t family = 0; generate_family_name(family) != NULL; (family)++) /* NOLINT */
@@ -89,7 +68,7 @@ static void assert_is_as_reported(struct arena *arena, const struct generate_req
     struct generated result;
     if (!generate_program(arena, request, &result))
         return;
-    assert_int_equal(references_check(references, arena, &result.test_case).case_class, result.case_class);
+    assert_int_equal(references_check(test_framework(), arena, &result.test_case).case_class, result.case_class);
     assert_true(result.case_class != CLASS_MALFORMED || request->may_be_malformed);
     const struct program *program = program_open(arena, request->framework, &result.test_case);
     REQUIRE(program != NULL);
@@ -135,7 +114,7 @@ TEST(zeros_give_a_small_program)
     struct generated result;
     REQUIRE(generate_program(&arena, &request, &result));
     assert_int_equal(result.features, 0);
-    assert_in_range(references_check(references, &arena, &result.test_case).rows, 1, 20);
+    assert_in_range(references_check(test_framework(), &arena, &result.test_case).rows, 1, 20);
 }
 
 static uint64_t all_features(size_t family)
@@ -217,5 +196,5 @@ int main(void)
         cmocka_unit_test(a_lacking_ability_is_left_out),
         cmocka_unit_test(an_unknown_family_gives_nothing),
     };
-    return cmocka_run_group_tests(tests, open_framework, close_framework);
+    return cmocka_run_group_tests(tests, test_framework_open, test_framework_close);
 }

@@ -30,7 +30,8 @@ static struct answers answers_of(struct arena *arena, const struct test_case *pr
 static bool generate(struct sample *sample, const char *family, uint64_t seed)
 {
     struct generated made;
-    struct generate_request request = {.framework = references_framework(test_framework()), .seed = seed, .family = family};
+    struct generate_request request = {
+        .framework = references_framework(test_framework()), .seed = seed, .family = family};
     if (!generate_program(sample->arena, &request, &made))
         return false;
     struct answers answers = answers_of(sample->arena, &made.test_case, sample->deviations);
@@ -39,7 +40,8 @@ static bool generate(struct sample *sample, const char *family, uint64_t seed)
     for (size_t index = 0; index < answers.count; index++) {
         sample->observation = (seed + index) % answers.count;
         sample->actual = answers.items[sample->observation];
-        if (sample->deviations == 0 ? sample->actual.kind != ANSWER_NONE : answers_differ(&sample->actual, &exact.items[sample->observation]))
+        if (sample->deviations == 0 ? sample->actual.kind != ANSWER_NONE
+                                    : answers_differ(&sample->actual, &exact.items[sample->observation]))
             return true;
     }
     return false;
@@ -50,14 +52,17 @@ static bool errs(const struct sample *sample, const struct candidate *candidate)
     ARENA_SCOPED(arena);
     struct image image;
     REQUIRE(image_open(&image, candidate->test_case.assembly.contents, NULL));
-    const struct answer *answer = &answers_of(&arena, &candidate->test_case, sample->deviations).items[candidate->observation];
+    const struct answer *answer =
+        &answers_of(&arena, &candidate->test_case, sample->deviations).items[candidate->observation];
     return image_count(&image, sample->needed) != 0 &&
-           (sample->deviations == 0 ? answer_equal(answer, &sample->actual) : answers_differ(answer, &candidate->predicted.items[candidate->observation]));
+           (sample->deviations == 0 ? answer_equal(answer, &sample->actual)
+                                    : answers_differ(answer, &candidate->predicted.items[candidate->observation]));
 }
 
 static void start(const struct sample *sample, const struct deviation_text *cause, struct descent *descent)
 {
-    struct goal goal = {.references = test_framework(), .known = cause == NULL ? 0 : deviation_bit(cause), .cause = cause};
+    struct goal goal = {
+        .references = test_framework(), .known = cause == NULL ? 0 : deviation_bit(cause), .cause = cause};
     assert_true(descent_start(descent, sample->arena, goal, &sample->program, sample->observation, &sample->actual));
 }
 
@@ -88,7 +93,8 @@ static void assert_small_program(const struct sample *sample, const struct desce
     struct program *after = program_open(sample->arena, framework, &descent->best.test_case);
     const struct observation *observation = &after->observations.items[descent->best.observation];
     assert_string_equal(observation->name, before->observations.items[sample->observation].name);
-    assert_true(image_cell(&after->files.items[0]->image, observation->method, METHOD_DEF_IMPL_FLAGS) & CODE_NO_INLINING);
+    assert_true(image_cell(&after->files.items[0]->image, observation->method, METHOD_DEF_IMPL_FLAGS) &
+                CODE_NO_INLINING);
     assert_true(references_check(test_framework(), sample->arena, &descent->best.test_case).case_class <=
                 references_check(test_framework(), sample->arena, &sample->program).case_class);
     assert_in_range(count_of(descent, TABLE_TYPE_DEF) - 1, 1, 6);
@@ -196,8 +202,10 @@ TEST(every_pass_shrinks_some_program)
 TEST(an_edit_to_a_library_finds_its_row_in_the_upgrade)
 {
     ARENA_SCOPED(arena);
-    const struct module *old = sketch_module(&arena, "lib", "class Gone { } class A { } class B { void M(int); void M(A); }");
-    const struct module *new = sketch_module(&arena, "lib", "class B { void M(B); void M(int); void M(A); } class A { }");
+    const struct module *old =
+        sketch_module(&arena, "lib", "class Gone { } class A { } class B { void M(int); void M(A); }");
+    const struct module *new =
+        sketch_module(&arena, "lib", "class B { void M(B); void M(int); void M(A); } class A { }");
     struct test_case test_case = {.assembly = {CASE_DEFAULT_NAME, BYTES("")}};
     VECTOR_PUSH(&arena, test_case.references, (struct case_file){"lib.dll", module_write(&arena, old)});
     VECTOR_PUSH(&arena, test_case.upgrades, (struct case_file){"LIB.dll", module_write(&arena, new)});
