@@ -43,11 +43,27 @@ static struct program *predict(struct variant *variant, const struct goal *goal)
     return program;
 }
 
+/* The checker stops at a mismatch, which would hide a fault that an edit has made. So a skewed program is also checked
+ * as it is built, before its upgrades; and if it is skewed even then, alone. */
+static void check(struct variant *variant, const struct goal *goal)
+{
+    struct arena *arena = variant->draft.arena;
+    struct test_case built = variant->test_case;
+    built.upgrades.count = 0;
+    variant->draft.report = references_check(goal->references, arena, &variant->test_case);
+    variant->built_class = variant->draft.report.case_class;
+    if (variant->built_class == CLASS_SKEWED && variant->test_case.upgrades.count != 0)
+        variant->built_class = references_check(goal->references, arena, &built).case_class;
+    if (variant->built_class == CLASS_SKEWED &&
+        check_alone(arena, lookup_open(arena, built.assembly.contents, NULL)).case_class == CLASS_MALFORMED)
+        variant->built_class = CLASS_MALFORMED;
+}
+
 void variant_measure(struct variant *variant, const struct goal *goal)
 {
     predict(variant, goal);
     variant->explained = is_explained(variant, goal);
-    variant->draft.report = references_check(goal->references, variant->draft.arena, &variant->test_case);
+    check(variant, goal);
 }
 
 bool variant_passes(struct variant *variant, const struct variant *base, const struct goal *goal)
@@ -62,8 +78,9 @@ bool variant_passes(struct variant *variant, const struct variant *base, const s
     variant->explained = is_explained(variant, goal);
     if (goal->cause != NULL ? base->explained && !variant->explained : variant->explained && !base->explained)
         return false;
-    variant->draft.report = references_check(goal->references, variant->draft.arena, &variant->test_case);
-    return report_is_no_worse(&variant->draft.report, &base->draft.report, 0);
+    check(variant, goal);
+    return variant->built_class <= base->built_class &&
+           report_is_no_worse(&variant->draft.report, &base->draft.report, 0);
 }
 
 bool variant_start(struct arena *arena, const struct test_case *test_case, size_t observation,

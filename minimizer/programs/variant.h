@@ -24,6 +24,7 @@ struct variant {
     size_t weight; /* what shrinking lowers: files before types, before members, before code */
 
     /* From variant_passes. */
+    enum case_class built_class; /* before its upgrades */
     struct answers predicted;
     size_t observation;
     size_t untold;  /* how many of the answers the model cannot tell */
