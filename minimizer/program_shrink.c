@@ -31,6 +31,7 @@ static void start(struct hunt *hunt, const struct program_shrink_request *reques
     hunt->suspect = suspect;
     suspect->lost = true;
     suspect->rounds = 0;
+    suspect->cpu_seconds = 0;
     hunt->is_over =
         !descent_start(&hunt->descent, &hunt->arena, goal, &program, suspect->observation, &suspect->actual);
     if (hunt->is_over)
@@ -70,6 +71,8 @@ static void advance(struct hunt *hunt, struct arena *arena)
     const struct candidate *smallest = descent_advance(descent);
     struct suspect *suspect = hunt->suspect;
     suspect->rounds++;
+    for (size_t index = 0; index < descent->candidates.count; index++)
+        suspect->cpu_seconds += hunt->trials[index].outcome.cpu_seconds;
     /* The model has then taken every step that there is. */
     hunt->is_over = descent->trusts_model;
     if (smallest == NULL)

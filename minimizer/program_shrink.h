@@ -11,6 +11,7 @@ struct suspect {
     const struct deviation_text *cause; /* NULL where no known cause explains it */
     bool lost;                          /* set if the wrong result did not show again */
     unsigned rounds;                    /* how many rounds of compiling it took part in */
+    double cpu_seconds;                 /* its share of what those took of the target */
 };
 
 struct program_shrink_request {

@@ -11,7 +11,7 @@
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
+#include <time.h>
 
 /* So that one frequent signature leaves room for the others. */
 enum { SIGNATURE_LIMIT = 2 };
@@ -77,7 +77,8 @@ static void find_suspects(struct survey *survey, struct generate_request request
 static json_int_t count_types(struct survey *survey, const struct test_case *test_case)
 {
     json_int_t types = 0;
-    VECTOR_EACH (file, open_case(survey, test_case)->files)
+    const struct program *program = open_case(survey, test_case);
+    VECTOR_EACH (file, program->files)
         types += image_count(&(*file)->image, TABLE_TYPE_DEF) - 1;
     return types;
 }
@@ -118,14 +119,6 @@ static void describe(struct survey *survey, size_t index, const char *folder)
         (json_int_t)case_file_count(&bare)));
 }
 
-static double cpu_seconds(int who)
-{
-    struct rusage usage;
-    getrusage(who, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-}
-
 static void run_survey(struct survey *survey, char **arguments)
 {
     const struct subject *subject = survey->request.subject;
@@ -134,13 +127,14 @@ static void run_survey(struct survey *survey, char **arguments)
                                        .family = strcmp(arguments[2], "any") == 0 ? NULL : arguments[2],
                                        .lacking = target_lacking(subject->target)};
     find_suspects(survey, request, strtoul(arguments[4], NULL, 0), strtoul(arguments[5], NULL, 0));
-    double own = cpu_seconds(RUSAGE_SELF), children = cpu_seconds(RUSAGE_CHILDREN);
+    clock_t start = clock();
     size_t candidates =
         shrink_programs(&survey->arena, &survey->request, survey->suspects.items, survey->suspects.count);
-    own = cpu_seconds(RUSAGE_SELF) - own;
-    children = cpu_seconds(RUSAGE_CHILDREN) - children;
-    for (size_t index = 0; index < survey->suspects.count; index++)
+    double own = (double)(clock() - start) / CLOCKS_PER_SEC, children = 0;
+    for (size_t index = 0; index < survey->suspects.count; index++) {
         describe(survey, index, arguments[7]);
+        children += survey->suspects.items[index].cpu_seconds;
+    }
     print(json_pack("{sI sI sf sf}", "suspects", (json_int_t)survey->suspects.count, "candidates",
                     (json_int_t)candidates, "own_seconds", own, "target_seconds", children));
 }
