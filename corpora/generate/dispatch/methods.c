@@ -12,7 +12,7 @@ struct declared *node_declare(struct scene *scene, struct node *node, const char
     if (signature->number != 0)
         define_variable(scene->module, row, scene->only_references ? GENERIC_REFERENCE_TYPE : 0);
     struct declared *method = ARENA_NEW(scene->arena, struct declared);
-    *method = (struct declared){node, row, name, signature, flags, false};
+    *method = (struct declared){.owner = node, .row = row, .name = name, .signature = signature, .flags = flags};
     VECTOR_PUSH(scene->arena, node->methods, method);
     return method;
 }

@@ -50,7 +50,7 @@ static void observe(struct scene *scene, const struct site *site)
     struct generator *generator = scene->generator;
     const struct node *node = scene_node(scene, site->receiver);
     struct code *code = begin_observation(generator, site->method == NULL ? "cast" : "call");
-    enum sharing sharing = pick_sharing(generator);
+    enum sharing sharing = can_be_shared(scene, site) ? pick_sharing(generator) : SHARING_NONE;
     bool shared = sharing != SHARING_NONE;
     bool has_receiver = (site->method == NULL || !is_static(site->method)) && !(shared && one_in(generator, 4));
     bool watched = has_receiver && site->method != NULL && node != NULL && node->counter != NULL;

@@ -74,7 +74,8 @@ struct declared {
     const char *name;
     const struct form *signature;
     uint32_t flags;
-    bool unmarked; /* it has no marker, and returns the answer as it is */
+    bool unmarked;  /* it has no marker, and returns the answer as it is */
+    bool displaced; /* a MethodImpl of its own type has given its slot to another body */
 };
 
 /* A virtual method that a type declares or inherits. */
@@ -213,6 +214,10 @@ void emit_shared_site(struct scene *scene, struct code *code, const struct site 
 
 /* A closed site, as a rule on `receiver` or a vector of it. False if what was drawn cannot be observed. */
 bool pick_site(struct scene *scene, const struct form *receiver, struct site *site);
+
+/* Whether a closed site may stand in generic code. Where a static virtual call must throw, CoreCLR can refuse shared
+ * code as an invalid program, and the reference would be the one at fault. */
+bool can_be_shared(const struct scene *scene, const struct site *site);
 
 /* observations.c */
 

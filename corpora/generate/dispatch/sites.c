@@ -58,6 +58,11 @@ static bool can_be_observed(const struct scene *scene, const struct site *site)
                                            : target.outcome == CALL_NO_BODY || target.outcome == CALL_AMBIGUOUS;
 }
 
+bool can_be_shared(const struct scene *scene, const struct site *site)
+{
+    return site->method == NULL || !is_static(site->method) || predict_target(scene, site).outcome == CALL_RESOLVED;
+}
+
 /* A call of one of the node's members on `receiver`, which is an instantiation of it. Interfaces get two draws, since
  * their calls have more rules. `scope` is as for pick_type_argument. */
 static struct site pick_call(struct scene *scene, const struct form *receiver, const struct node *scope)
@@ -74,9 +79,12 @@ static struct site pick_call(struct scene *scene, const struct form *receiver, c
     return site;
 }
 
-static bool is_public(const struct declared *method)
+/* `from` is the type whose code names it, or NULL for Program. For a generic method that is displaced, CoreCLR checks
+ * access to the body in its slot. */
+static bool can_name(const struct declared *method, const struct node *from)
 {
-    return (method->flags & ACCESS_MASK) == ACCESS_PUBLIC;
+    return ((method->flags & ACCESS_MASK) == ACCESS_PUBLIC || method->owner == from) &&
+           !(method->displaced && method->signature->number != 0);
 }
 
 /* A relay is a new method of the receiver or an ancestor that makes a call on `this`, in that type's variables. This
@@ -95,8 +103,8 @@ static bool pick_relayed_call(struct scene *scene, const struct form *receiver, 
                           seen_in(scene, inner.view, view),
                           inner.method,
                           {&argument, inner.arguments.count}};
-    if ((!is_public(inner.method) && inner.method->owner != node) || (is_static(inner.method) && !is_concrete(node)) ||
-        !can_be_observed(scene, &closed))
+    if (!can_name(inner.method, node) || (is_static(inner.method) && !is_concrete(node)) ||
+        !can_be_observed(scene, &closed) || !can_be_shared(scene, &closed))
         return false;
 
     const char *name = arena_format(scene->arena, "Relay%u", scene->generator->helper_count++);
@@ -166,11 +174,14 @@ static void name_on_receiver(struct scene *scene, struct site *site)
         owner = member->method == method ? member->view : owner;
     VECTOR_EACH (other, scene->nodes)
         VECTOR_EACH (rival, (*other)->methods)
-            if (strcmp((*rival)->name, method->name) == 0 && (!is_public(*rival) || (*rival)->row == NULL))
+            if (strcmp((*rival)->name, method->name) == 0 && (!can_name(*rival, NULL) || (*rival)->row == NULL))
                 return;
     if (owner == NULL || !uses(scene->generator, WITH_INHERITED_NAMES, 3))
         return;
-    struct declared named = {node, NULL, method->name, seen_in(scene, method->signature, owner), method->flags, false};
+    struct declared named = {.owner = node,
+                             .name = method->name,
+                             .signature = seen_in(scene, method->signature, owner),
+                             .flags = method->flags};
     site->method = arena_copy(scene->arena, &named, sizeof named);
     site->view = site->receiver;
 }
@@ -209,7 +220,7 @@ bool pick_site(struct scene *scene, const struct form *receiver, struct site *si
     if (scene_node(scene, receiver)->members.count == 0)
         return false;
     *site = pick_call(scene, receiver, NULL);
-    if (!is_public(site->method) || !can_be_observed(scene, site))
+    if (!can_name(site->method, NULL) || !can_be_observed(scene, site))
         return false;
     name_on_receiver(scene, site);
     return true;

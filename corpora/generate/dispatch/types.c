@@ -19,8 +19,10 @@ struct declared *add_core_method(struct scene *scene, struct node *node, const c
 {
     bool is_abstract = node->kind == KIND_INTERFACE;
     struct declared *method = ARENA_NEW(scene->arena, struct declared);
-    *method =
-        (struct declared){node, NULL, name, signature, PUBLIC_NEW_SLOT | (is_abstract ? METHOD_ABSTRACT : 0), false};
+    *method = (struct declared){.owner = node,
+                                .name = name,
+                                .signature = signature,
+                                .flags = PUBLIC_NEW_SLOT | (is_abstract ? METHOD_ABSTRACT : 0)};
     VECTOR_PUSH(scene->arena, node->methods, method);
     VECTOR_PUSH(scene->arena, node->members, (struct member){node->self, method, !is_abstract});
     return method;
@@ -232,16 +234,21 @@ static void restore(struct module *module, const struct checkpoint *checkpoint)
         module->tables[table].count = checkpoint->rows[table];
 }
 
-/* A MethodImpl can put an abstract body into the slot of a method that has one. CoreCLR cannot compile that method. */
-static bool displaces_body(struct loader_thread *thread, const struct type *type)
+/* Notes the methods whose slot a MethodImpl of the same type gives to another body. False if that body is abstract,
+ * since CoreCLR then cannot compile the method. */
+static bool note_displaced(struct loader_thread *thread, const struct node *node, const struct type *type)
 {
     const struct method_table *table = type_method_table(thread, type);
     for (uint32_t index = 0; index < table->slot_count; index++) {
         struct slot slot = table->slots[index];
-        if (slot.declaration->owner == type && slot.body->flags & ~slot.declaration->flags & METHOD_ABSTRACT)
-            return true;
+        if (slot.declaration->owner != type || slot.body == slot.declaration)
+            continue;
+        if (slot.body->flags & ~slot.declaration->flags & METHOD_ABSTRACT)
+            return false;
+        VECTOR_EACH (method, node->methods)
+            (*method)->displaced |= token_equal((*method)->row->id, slot.declaration->token);
     }
-    return false;
+    return true;
 }
 
 static bool node_loads(const struct scene *scene, const struct node *node)
@@ -249,7 +256,7 @@ static bool node_loads(const struct scene *scene, const struct node *node)
     struct loader_thread *thread = &scene->program->thread;
     const struct type *type =
         type_from_token(thread, scene->program->assembly, node->row->id, (struct generic_context){0});
-    bool sound = type_load(thread, type) == NULL && !displaces_body(thread, type);
+    bool sound = type_load(thread, type) == NULL && note_displaced(thread, node, type);
     struct method_list methods = type_methods(thread, type);
     for (uint32_t index = 0; sound && index < methods.count; index++)
         sound = type_load(thread, method_signature(thread, methods.items[index])) == NULL;
