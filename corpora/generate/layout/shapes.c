@@ -246,7 +246,8 @@ static void place(struct layout_program *program, struct record *record)
     uint32_t start = record->base == NULL ? 0 : record->base->extent;
     uint32_t end = record->kind == LAYOUT_EXPLICIT ? start + place_explicitly(program, record, start)
                                                    : place_in_order(record, start);
-    bool may_state = record->kind != LAYOUT_AUTO;
+    /* CoreCLR lets packing misalign a byref, which its collector then misses: the reference would be no guide. */
+    bool may_state = record->kind != LAYOUT_AUTO && !(shape->is_byref_like && shape->has_pointers);
     uint32_t packing = may_state && uses(generator, LAYOUT_PACKED, 2) ? PICK(generator, packings) : 0;
     uint32_t size =
         may_state && !record->is_array && uses(generator, LAYOUT_STATED_SIZE, 3) ? PICK(generator, sizes) : 0;

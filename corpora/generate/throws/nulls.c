@@ -13,10 +13,8 @@ static void emit_null(struct site *site, const struct form *type)
 }
 
 /* Returns the class of the receiver that it pushes. */
-static const struct form *emit_receiver(struct site *site)
+static const struct form *emit_receiver_of(struct site *site, enum actor actor)
 {
-    static const enum actor actors[] = {ACTOR_BASE_CLASS, ACTOR_DERIVED_CLASS, ACTOR_STRANGER, ACTOR_GENERIC_CLASS};
-    enum actor actor = PICK(site->generator, actors);
     const struct form *type = actor_form(site->program, actor);
     if (actor == ACTOR_GENERIC_CLASS)
         type = form_instance(site->module, type, FORMS(one_in(site->generator, 2) ? FORM_STRING : FORM_INT));
@@ -26,6 +24,12 @@ static const struct form *emit_receiver(struct site *site)
         emit(site->code, OP_LDNULL);
     emit_veil(site, type);
     return type;
+}
+
+static const struct form *emit_receiver(struct site *site)
+{
+    static const enum actor actors[] = {ACTOR_BASE_CLASS, ACTOR_DERIVED_CLASS, ACTOR_STRANGER, ACTOR_GENERIC_CLASS};
+    return emit_receiver_of(site, PICK(site->generator, actors));
 }
 
 /* It does not touch `this`, so only the call can throw. */
@@ -81,14 +85,17 @@ static const struct form *call_constrained(struct site *site)
     return FORM_INT;
 }
 
+/* Only of a method that can be overridden. For any other, CoreCLR's JIT skips the check that III.4.18 demands even
+ * when it does not optimize, so a compiler that is right would differ from the reference. */
 static const struct form *load_method(struct site *site)
 {
-    const struct form *type = emit_receiver(site), *function = form_method(site->module, FORM_INT, NO_FORMS);
+    const struct form *type = emit_receiver_of(site, ACTOR_BASE_CLASS),
+                      *function = form_method(site->module, FORM_INT, NO_FORMS);
     bool wraps = one_in(site->generator, 2);
-    uint32_t flags = pick_method_flags(site->generator) | PUBLIC_NEW_SLOT;
+
     if (wraps)
         emit(site->code, OP_DUP);
-    emit_token(site->code, OP_LDVIRTFTN, define_idle(site, type, flags));
+    emit_token(site->code, OP_LDVIRTFTN, define_idle(site, type, PUBLIC_NEW_SLOT));
     if (!wraps)
         return function;
     emit_new_delegate(site->code,
