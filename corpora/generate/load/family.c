@@ -25,6 +25,14 @@ static void restore(struct module *module, const struct module *saved)
     }
 }
 
+static bool is_valid(const struct generator *generator)
+{
+    ARENA_SCOPED(scratch);
+    struct generator checking = *generator;
+    checking.arena = &scratch;
+    return generator_class(&checking, generator_case(&checking)) == CLASS_VALID;
+}
+
 static void attempt(struct loading *loading, void (*step)(struct loading *loading))
 {
     ARENA_SCOPED(scratch);
@@ -34,7 +42,7 @@ static void attempt(struct loading *loading, void (*step)(struct loading *loadin
     uint64_t used = generator->used;
     uint32_t observation_count = generator->observation_count;
     step(loading);
-    if (loading->careless || generator_class(generator, generator_case(generator)) == CLASS_VALID)
+    if (loading->careless || is_valid(generator))
         return;
     restore(generator->module, saved);
     *loading = before;
@@ -59,8 +67,7 @@ static void use(struct loading *loading)
 
 static void expand(struct loading *loading)
 {
-    if (uses(loading->web.generator, WITH_EXPANSION, 3))
-        observe_expansion(&loading->web, loading->web.types[0]);
+    observe_expansion(&loading->web, loading->web.types[0]);
 }
 
 static void approach_edge(struct loading *loading)
@@ -72,8 +79,7 @@ static void approach_edge(struct loading *loading)
         edge_of_override,    edge_of_method_impl, edge_of_layout,      edge_of_inline_array,
     };
     struct generator *generator = loading->web.generator;
-    if (loading->careless || uses(generator, WITH_EDGES, 1))
-        observe_load(generator, PICK(generator, edges)(generator));
+    observe_load(generator, PICK(generator, edges)(generator));
 }
 
 static void repeat(struct loading *loading, void (*step)(struct loading *loading), uint32_t count)
@@ -100,8 +106,8 @@ static void build(struct generator *generator)
         repeat(&loading, tie, pick(generator, 3));
     add_constructors(&loading.web);
     repeat(&loading, use, 5 + pick(generator, 6));
-    attempt(&loading, expand);
-    repeat(&loading, approach_edge, loading.careless ? 6 : 2);
+    repeat(&loading, expand, uses(generator, WITH_EXPANSION, 3));
+    repeat(&loading, approach_edge, loading.careless ? 6 : 2 * uses(generator, WITH_EDGES, 1));
 }
 
 const struct family load_family = {"load", 12, build, features, COUNT_OF(features)};
