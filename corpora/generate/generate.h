@@ -10,6 +10,7 @@ enum ability {
     ABILITY_COVARIANT_RETURNS = 2,
     ABILITY_INLINE_ARRAYS = 4,
     ABILITY_BYREF_FIELDS = 8,
+    ABILITY_GENERIC_CYCLES = 32, /* code that names ever larger instantiations, which crossgen2 follows for ever */
     ABILITY_DEEP_GENERICS = 16, /* instantiations that grow past the depth at which ILC stops following a cycle */
     ABILITY_INT128 = 256,
     ABILITY_LOWER_BOUNDS = 512, /* of arrays, other than zero */

@@ -136,6 +136,8 @@ unsigned feature_ability(const char *name)
         {"byref-fields", ABILITY_BYREF_FIELDS},
         {"int128", ABILITY_INT128},
         {"lower-bounds", ABILITY_LOWER_BOUNDS},
+        {"generic-cycles", ABILITY_GENERIC_CYCLES},
+        {"deep-generics", ABILITY_DEEP_GENERICS},
     };
     for (size_t index = 0; index < COUNT_OF(abilities); index++)
         if (strcmp(abilities[index].name, name) == 0)

@@ -8,6 +8,7 @@ enum owner_kind { OWNER_CLASS, OWNER_STRUCT, OWNER_INTERFACE };
 struct owner {
     enum owner_kind kind;
     struct row *type, *value;
+    bool per_thread;
     struct row *implementer; /* of an interface; made when it is needed */
 };
 
@@ -41,9 +42,18 @@ static struct row *define_int_method(const struct trigger *trigger, const char *
     return code_return(code);
 }
 
+/* CoreCLR leaves the constructor out where a thread static is read for nothing, even without optimization. So it could
+ * not serve as the reference. */
+static void keep_read(const struct trigger *trigger)
+{
+    if (trigger->owner->per_thread)
+        emit_hide(trigger->scene->generator, trigger->code, FORM_INT);
+}
+
 static void by_load(const struct trigger *trigger)
 {
     emit_member(trigger->code, OP_LDSFLD, trigger->owner->value, trigger->form);
+    keep_read(trigger);
 }
 
 static void by_store(const struct trigger *trigger)
@@ -57,6 +67,7 @@ static void by_address(const struct trigger *trigger)
 {
     emit_member(trigger->code, OP_LDSFLDA, trigger->owner->value, trigger->form);
     emit(trigger->code, OP_LDIND_I4);
+    keep_read(trigger);
 }
 
 static void by_static_method(const struct trigger *trigger)
@@ -226,7 +237,8 @@ static void declare_owner(struct scene *scene, uint32_t index)
     if (uses(generator, INIT_GENERICS, 2))
         define_variable(module, owner->type, 0);
     owner->value = define_field(module, owner->type, "value", PUBLIC_STATIC, FORM_INT);
-    if (uses(generator, INIT_THREAD_STATICS, 4))
+    owner->per_thread = uses(generator, INIT_THREAD_STATICS, 4);
+    if (owner->per_thread)
         define_attribute(module, owner->value, "System", "ThreadStaticAttribute", NULL);
 }
 

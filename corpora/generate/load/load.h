@@ -14,7 +14,7 @@
     FEATURE(METHOD_CONSTRAINTS, "method-constraints", 0) \
     FEATURE(ARRAY_ARGUMENTS, "array-arguments", 0) \
     FEATURE(BYREF_LIKE_ARGUMENTS, "byref-like-arguments", ABILITY_BYREF_FIELDS) \
-    FEATURE(EXPANSION, "expanding-generics", 0) \
+    FEATURE(EXPANSION, "expanding-generics", ABILITY_GENERIC_CYCLES) \
     FEATURE(DEEP_EXPANSION, "deep-expansion", ABILITY_DEEP_GENERICS) \
     FEATURE(EDGES, "edges-of-rules", 0)
 // clang-format on
