@@ -2,12 +2,16 @@
 #include "campaign/campaign.h"
 
 #include "campaign/engines.h"
+#include "campaign/hunts.h"
 #include "campaign/lane.h"
 #include "campaign/triage.h"
 
 #include <math.h>
 
-static const double engine_share = 0.12, minimize_share = 0.45, carving_share = 0.1;
+static const double program_share = 0.65, carving_share = 0.1;
+
+/* Of the time that programs leave. */
+static const double engine_share = 0.12, minimize_share = 0.45;
 static const double shortest_slice = 2, longest_slice = 300;
 
 /* Malformed findings wait this long for better ones to turn up: half the campaign, or ten minutes. */
@@ -37,6 +41,7 @@ struct campaign {
     struct arena arena;
     double started;
     GMutex mutex;
+    struct hunts *hunts;
     VECTOR(struct real_part) reals;
     VECTOR(struct engine_part) engines;
     double minimize_seconds, next_look;
@@ -61,12 +66,23 @@ static double seconds_left(const struct campaign *campaign)
     return campaign->options->seconds - elapsed(campaign);
 }
 
+static double seconds_beside_programs(const struct campaign *campaign)
+{
+    return elapsed(campaign) * campaign->options->jobs - hunts_seconds(campaign->hunts);
+}
+
+static bool programs_are_behind(const struct campaign *campaign)
+{
+    return hunts_seconds(campaign->hunts) < program_share * elapsed(campaign) * campaign->options->jobs;
+}
+
 /* Equal time would starve a slow compiler and equal runs all others, so their product is kept equal. */
 static struct real_part *neediest_real(struct campaign *campaign)
 {
     struct real_part *neediest = NULL;
     VECTOR_EACH (part, campaign->reals)
-        if (!part->given_up && (neediest == NULL || part->seconds * part->steps < neediest->seconds * neediest->steps))
+        if (campaign->options->mutants && !part->given_up &&
+            (neediest == NULL || part->seconds * part->steps < neediest->seconds * neediest->steps))
             neediest = part;
     return neediest;
 }
@@ -83,8 +99,10 @@ static struct engine_part *claim_engine(struct campaign *campaign, double *slice
         if (!part->given_up && (neediest == NULL || part->seconds < neediest->seconds))
             neediest = part;
     }
-    if (neediest == NULL || (share < 1 && spent >= share * elapsed(campaign) * options->jobs))
+    if (neediest == NULL || (share < 1 && spent >= share * seconds_beside_programs(campaign)))
         return NULL;
+    if (hunts_can_go_on(campaign->hunts))
+        share *= 1 - program_share;
     double even = options->seconds * options->jobs * share / (double)campaign->engines.count;
     *slice = fmin(fmax(fmin(even, longest_slice), shortest_slice), seconds_left(campaign) - 1);
     neediest->seconds += fmax(*slice, 0);
@@ -139,8 +157,9 @@ static bool is_ready(const struct campaign *campaign, const struct finding *find
     guint claimed = GPOINTER_TO_UINT(g_hash_table_lookup(campaign->claimed, finding->id));
     bool had_to_wait =
         rank != RANK_MALFORMED || elapsed(campaign) > fmin(campaign->options->seconds / 2, longest_patience);
-    return !finding->archived && (claimed == 0 || rank + 1 < claimed) && had_to_wait &&
-           finding->run_seconds * failing_runs < seconds_left(campaign) / 4 && subject_of(campaign, finding) != NULL;
+    return !finding->archived && finding->verdict != VERDICT_WRONG_RESULT && (claimed == 0 || rank + 1 < claimed) &&
+           had_to_wait && finding->run_seconds * failing_runs < seconds_left(campaign) / 4 &&
+           subject_of(campaign, finding) != NULL;
 }
 
 /* Best rank first; but a target without an archive goes before all, and within a rank the targets take turns. */
@@ -150,7 +169,7 @@ static bool claim_finding(struct campaign *campaign, struct finding *chosen, con
     const struct campaign_options *options = campaign->options;
     double now = elapsed(campaign);
     if (!options->minimize || now < campaign->next_look ||
-        campaign->minimize_seconds > minimize_share * now * options->jobs)
+        campaign->minimize_seconds > minimize_share * seconds_beside_programs(campaign))
         return false;
     g_autoptr(GArray) findings = store_findings(options->store);
     ARENA_SCOPED(scratch);
@@ -218,7 +237,7 @@ static bool has_purpose(struct campaign *campaign)
         for (struct subject *const *subject = campaign->options->subjects; *subject != NULL; subject++)
             if (!part->given_up && (*subject)->target == part->subject->target)
                 return true;
-    return neediest_real(campaign) != NULL;
+    return neediest_real(campaign) != NULL || hunts_can_go_on(campaign->hunts);
 }
 
 static gpointer work(gpointer data)
@@ -232,11 +251,13 @@ static gpointer work(gpointer data)
         struct finding finding;
         const struct subject *subject;
         double slice;
+        if (programs_are_behind(campaign) && hunts_step(campaign->hunts, worker, seconds_left(campaign)))
+            continue;
         if (claim_finding(campaign, &finding, &subject))
             minimize(campaign, worker, subject, &finding);
         else if ((engine = claim_engine(campaign, &slice)) != NULL)
             run_engine(campaign, worker, engine, slice);
-        else if (!step_real(campaign, worker))
+        else if (!step_real(campaign, worker) && !hunts_step(campaign->hunts, worker, seconds_left(campaign)))
             g_usleep((gulong)(tick_seconds * G_USEC_PER_SEC));
     }
     if (worker->error != NULL)
@@ -284,7 +305,7 @@ static void plan(struct campaign *campaign, const struct parents *parents, struc
                         (struct real_part){*subject, .lane = lane_open(*subject, parents, corpus_count(corpus))});
     /* Neighbours differ in harness and in engine, so that even a short campaign has some of each. */
     size_t harnesses = 0;
-    while (options->guides[harnesses] != NULL)
+    while (options->mutants && options->guides[harnesses] != NULL)
         harnesses++;
     for (size_t round = 0; round < ENGINE_COUNT; round++)
         for (size_t index = 0; index < harnesses; index++)
@@ -329,11 +350,13 @@ bool campaign_run(const struct campaign_options *options, bool *idle, GError **e
     g_mutex_init(&campaign.patience.mutex);
     campaign.patience.tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     parents_carve(options->parents, options->seed, options->seconds * carving_share);
+    campaign.hunts = hunts_open(options);
     plan(&campaign, options->parents, corpus);
     bool fine = run_threads(&campaign, options->parents, corpus, error);
     *idle = !has_purpose(&campaign);
     VECTOR_EACH (part, campaign.reals)
         lane_close(part->lane);
+    hunts_close(campaign.hunts);
     g_hash_table_unref(campaign.claimed);
     g_hash_table_unref(campaign.patience.tried);
     g_mutex_clear(&campaign.patience.mutex);

@@ -20,6 +20,8 @@ struct campaign_options {
     unsigned jobs;
     uint64_t seed;
     bool minimize;
+    bool programs, mutants; /* the kinds of input to search with */
+    uint64_t forgotten;     /* known causes to treat as unknown */
 
     /* `notice` gets one line at a time, from any thread. `status` is called a few times a second. */
     void (*notice)(const char *line);

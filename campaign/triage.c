@@ -1,5 +1,6 @@
 #include "campaign/triage.h"
 
+#include "lib/program/driver.h"
 #include "minimizer/archive.h"
 #include "reports/report_json.h"
 
@@ -11,16 +12,42 @@ static bool is_worth_asking(uint64_t sightings)
     return sightings <= 4 || (sightings & (sightings - 1)) == 0;
 }
 
-static bool repeats(struct worker *worker, const struct subject *subject, const struct test_case *test_case,
-                    const struct outcome *outcome, bool patiently)
+struct finding finding_for(struct arena *arena, const struct subject *subject, const struct outcome *outcome,
+                           const char *identity, const char *const *knobs)
+{
+    const char *name = target_name(subject->target);
+    return (struct finding){
+        .id = finding_id(arena, name, outcome->verdict, identity),
+        .target = name,
+        .version = target_version(subject->target),
+        .verdict = outcome->verdict,
+        .signature = outcome->signature,
+        .knobs = knobs,
+        .run_seconds = outcome->cpu_seconds,
+    };
+}
+
+/* `knobs` are those of a finding. Its case may have been stored by anyone, so it needs the sandbox to run. */
+static struct run_options options_for(const struct subject *subject, const char *const *knobs)
+{
+    return knobs == NULL ? quick_options(subject)
+                         : (struct run_options){.knobs = knobs, .impatient = true, .compares = true};
+}
+
+/* A program that came in a batch learns here what a run of its own costs. */
+static bool repeats(struct worker *worker, const struct subject *subject, struct finding *finding,
+                    const struct test_case *test_case, bool patiently)
 {
     ARENA_SCOPED(scratch);
-    struct run_options options = {.knobs = quick_options(subject).knobs,
-                                  .impatient = !patiently,
-                                  .usual_seconds = outcome_usual_seconds(outcome)};
+    struct outcome outcome = {finding->verdict, finding->signature, "", finding->run_seconds};
+    struct run_options options = options_for(subject, finding->knobs);
+    options.impatient = !patiently;
+    options.usual_seconds = outcome_usual_seconds(&outcome);
     struct outcome again = crew_run_one(worker->crew, &scratch, subject, options, test_case);
     worker_count_runs(worker, subject, 1);
-    return outcome_repeats(&again, outcome);
+    if (finding->knobs != NULL)
+        finding->run_seconds = again.cpu_seconds;
+    return outcome_repeats(&again, &outcome);
 }
 
 /* Confirming a hang or runaway memory takes the full limits, which is the time of a thousand other runs. Each is tried
@@ -37,20 +64,12 @@ static bool can_confirm(struct worker *worker, const struct finding *finding, en
            g_hash_table_add(worker->patience->tried, g_steal_pointer(&attempt));
 }
 
-uint64_t triage_failure(struct worker *worker, const struct subject *subject, const struct test_case *test_case,
-                        const struct outcome *outcome)
+static uint64_t triage(struct worker *worker, const struct subject *subject, const char *const *knobs,
+                       const struct test_case *test_case, const struct outcome *outcome)
 {
     ARENA_SCOPED(arena);
     struct store *store = worker->options->store;
-    const char *name = target_name(subject->target);
-    struct finding known = {.sightings = 1}, seen = {
-                                                 .id = finding_id(&arena, name, outcome->verdict, outcome->signature),
-                                                 .target = name,
-                                                 .version = target_version(subject->target),
-                                                 .verdict = outcome->verdict,
-                                                 .signature = outcome->signature,
-                                                 .run_seconds = outcome->cpu_seconds,
-                                             };
+    struct finding known = {.sightings = 1}, seen = finding_for(&arena, subject, outcome, outcome->signature, knobs);
     bool is_known = store_sight(store, seen.id, &known);
     enum rank to_beat = is_known ? standing_rank(&known.standing) : RANK_MALFORMED + 1;
     if (to_beat == RANK_VALID)
@@ -63,8 +82,7 @@ uint64_t triage_failure(struct worker *worker, const struct subject *subject, co
     if (standing_rank(&seen.standing) >= to_beat)
         return known.sightings;
 
-    if (can_confirm(worker, &seen, standing_rank(&seen.standing)) &&
-        repeats(worker, subject, test_case, outcome, true)) {
+    if (can_confirm(worker, &seen, standing_rank(&seen.standing)) && repeats(worker, subject, &seen, test_case, true)) {
         store_offer(store, &seen, test_case, &worker->error);
     } else if (!is_known) {
         if (!runners_cancelled())
@@ -72,6 +90,49 @@ uint64_t triage_failure(struct worker *worker, const struct subject *subject, co
         return 0;
     }
     return known.sightings;
+}
+
+uint64_t triage_failure(struct worker *worker, const struct subject *subject, const struct test_case *test_case,
+                        const struct outcome *outcome)
+{
+    return triage(worker, subject, NULL, test_case, outcome);
+}
+
+/* Most such failures show in a quick compile too, where they are much cheaper to minimize. */
+void triage_program_failure(struct worker *worker, const struct subject *subject, const char *const *knobs,
+                            const struct test_case *program, const struct outcome *outcome)
+{
+    ARENA_SCOPED(arena);
+    struct finding known;
+    const char *id = finding_id(&arena, target_name(subject->target), outcome->verdict, outcome->signature);
+    if (store_get(worker->options->store, id, &known) &&
+        (standing_rank(&known.standing) == RANK_VALID || !is_worth_asking(known.sightings))) {
+        store_sight(worker->options->store, id, &known);
+        return;
+    }
+    struct outcome quick = crew_run_one(worker->crew, &arena, subject, quick_options(subject), program);
+    if (outcome_repeats(&quick, outcome)) {
+        triage(worker, subject, NULL, program, &quick);
+    } else {
+        struct test_case runnable = driver_add(&arena, program);
+        triage(worker, subject, knobs, &runnable, outcome);
+    }
+}
+
+void triage_archive(struct worker *worker, const struct subject *subject, const struct finding *finding,
+                    const struct repro *repro, const char *cause)
+{
+    struct store *store = worker->options->store;
+    struct finding after = *finding;
+    after.version = target_version(subject->target);
+    after.signature = repro->outcome.signature;
+    after.standing =
+        standing_of(&repro->report, repro->acceptance, case_rows(&repro->test_case), repro->outcome.signature);
+    after.standing.cause = cause != NULL ? cause : after.standing.cause;
+    g_autofree char *path = store_path(store, ARCHIVE_PATH, finding->id);
+    if ((store_has(store, after.id) || store_offer(store, &after, &repro->test_case, &worker->error)) &&
+        archive_pack(repro, path, &worker->error))
+        store_update(store, finding, &after, &repro->test_case, true, &worker->error);
 }
 
 void triage_minimize(struct worker *worker, const struct subject *subject, const struct finding *finding)
@@ -88,22 +149,21 @@ void triage_minimize(struct worker *worker, const struct subject *subject, const
     struct shrink_request request = {
         .crew = worker->crew,
         .subject = subject,
-        .options = quick_options(subject),
+        .options = options_for(subject, finding->knobs),
         .failure = {.verdict = finding->verdict, .signature = finding->signature, .cpu_seconds = finding->run_seconds},
     };
     /* A case from an earlier campaign may not fail any more. */
     struct repro repro = {0};
-    bool made = (finding->is_new || repeats(worker, subject, &test_case, &request.failure, false)) &&
+    struct finding after = *finding;
+    bool made = (finding->is_new || repeats(worker, subject, &after, &test_case, false)) &&
                 repro_make(&arena, request, &test_case, &repro);
     worker_count_runs(worker, subject, repro.runs);
-    if (!made)
-        return;
-    struct finding before = *finding;
-    struct standing standing =
-        standing_of(&repro.report, repro.finished ? repro.acceptance : finding->standing.acceptance,
-                    case_rows(&repro.test_case), finding->signature);
-    g_autofree char *path = store_path(store, ARCHIVE_PATH, finding->id);
-    before.version = target_version(subject->target);
-    if (!repro.finished || archive_pack(&repro, path, &worker->error))
-        store_update(store, &before, standing, &repro.test_case, repro.finished, &worker->error);
+    if (made && repro.finished) {
+        triage_archive(worker, subject, finding, &repro, NULL);
+    } else if (made) {
+        after.version = target_version(subject->target);
+        after.standing =
+            standing_of(&repro.report, finding->standing.acceptance, case_rows(&repro.test_case), finding->signature);
+        store_update(store, finding, &after, &repro.test_case, false, &worker->error);
+    }
 }

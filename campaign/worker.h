@@ -31,6 +31,12 @@ static inline struct run_options quick_options(const struct subject *subject)
     return (struct run_options){.knobs = target_quick_knobs(subject->target), .impatient = true};
 }
 
+/* How it runs the programs that it has generated. */
+static inline struct run_options program_options(const char *const *knobs)
+{
+    return (struct run_options){.knobs = knobs, .impatient = true, .compares = true, .generated = true};
+}
+
 static inline void worker_count_runs(struct worker *worker, const struct subject *subject, uint64_t runs)
 {
     *(target_is_model(subject->target) ? &worker->model_runs : &worker->real_runs) += runs;

@@ -9,7 +9,7 @@
 
 struct request {
     struct targeting targeting;
-    char *time, *folder, *fail_on;
+    char *time, *folder, *fail_on, *only, **forget;
     gint64 seed;
     gboolean no_minimize;
 };
@@ -98,8 +98,29 @@ static int run(struct request *request, struct campaign_options *options)
     bool idle, fine = campaign_run(options, &idle, &error);
     status_clear();
     int status = !fine ? cli_fail("%s", error->message) : idle ? EXIT_NOT_RUN : report(request, options->store);
+    if (fine && idle && !options->mutants)
+        cli_fail("none of these targets can run programs");
     store_close(options->store);
     return status;
+}
+
+static bool choose_inputs(const struct request *request, struct campaign_options *options)
+{
+    options->programs = request->only == NULL || strcmp(request->only, "programs") == 0;
+    options->mutants = request->only == NULL || strcmp(request->only, "mutants") == 0;
+    if (!options->programs && !options->mutants) {
+        cli_fail("--only takes `programs` or `mutants`");
+        return false;
+    }
+    for (char **name = request->forget; name != NULL && *name != NULL; name++) {
+        const struct deviation_text *cause = deviation_find(*name);
+        if (cause == NULL && strcmp(*name, "all") != 0) {
+            cli_fail("--forget: there is no known cause '%s'", *name);
+            return false;
+        }
+        options->forgotten |= cause == NULL ? UINT64_MAX : deviation_bit(cause);
+    }
+    return true;
 }
 
 static int start(struct request *request, const char *const *seed_paths)
@@ -118,7 +139,7 @@ static int start(struct request *request, const char *const *seed_paths)
     request->folder = request->folder != NULL ? request->folder : g_strdup("aotstress-out");
     if (request->fail_on != NULL && !g_strv_contains((const char *const[]){"new", "any", NULL}, request->fail_on))
         return cli_fail("--fail-on takes `new` or `any`");
-    if (!cli_parse_duration(request->time, &options.seconds))
+    if (!cli_parse_duration(request->time, &options.seconds) || !choose_inputs(request, &options))
         return EXIT_USAGE;
     g_autoptr(GError) error = NULL;
     int status = !parents_open(&parents, seed_paths, status_notice, &error) ? cli_fail("%s", error->message)
@@ -137,6 +158,9 @@ int command_fuzz(int argc, char **argv)
          "The campaign folder, new or to resume (default: aotstress-out)", "DIR"},
         {"fail-on", 0, 0, G_OPTION_ARG_STRING, &request.fail_on, "Exit with 1 on a new finding, or on any", "new|any"},
         {"no-minimize", 0, 0, G_OPTION_ARG_NONE, &request.no_minimize, "Spend all the time on the search", NULL},
+        {"only", 0, 0, G_OPTION_ARG_STRING, &request.only, "Search with one kind of input", "programs|mutants"},
+        {"forget", 0, 0, G_OPTION_ARG_STRING_ARRAY, &request.forget, "Treat a known cause of wrong code as unknown",
+         "CAUSE|all"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &request.seed, "Seed the random numbers (default: a new one each time)",
          "N"},
         {0},
@@ -148,5 +172,7 @@ int command_fuzz(int argc, char **argv)
     g_free(request.time);
     g_free(request.folder);
     g_free(request.fail_on);
+    g_free(request.only);
+    g_strfreev(request.forget);
     return status;
 }

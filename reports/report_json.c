@@ -2,17 +2,33 @@
 
 #include "lib/base/text.h"
 
+static json_t *knobs_json(const char *const *knobs)
+{
+    json_t *list = knobs == NULL ? NULL : json_array();
+    for (; knobs != NULL && *knobs != NULL; knobs++)
+        json_array_append_new(list, json_string(*knobs));
+    return list;
+}
+
+static json_t *cause_json(const struct deviation_text *known)
+{
+    return known == NULL ? NULL
+                         : json_pack("{ss ss sb ss?}", "summary", known->summary, "clause", known->clause, "specified",
+                                     known->specified, "issue", known->issue);
+}
+
 json_t *finding_json(const struct finding *finding)
 {
     const struct standing *standing = &finding->standing;
     json_t *accepts =
         standing->acceptance == ACCEPTANCE_UNKNOWN ? json_null() : json_boolean(standing->acceptance == ACCEPTANCE_YES);
-    return json_pack("{ss ss ss ss ss ss ss so sI sI sf sb so}", "id", finding->id, "target", finding->target,
-                     "version", finding->version, "verdict", verdict_name(finding->verdict), "signature",
-                     finding->signature, "cause", standing->cause, "class", class_name(standing->case_class),
-                     "runtime_accepts", accepts, "rows", (json_int_t)standing->rows, "sightings",
-                     (json_int_t)finding->sightings, "run_seconds", finding->run_seconds, "new", finding->is_new,
-                     "archive", finding->archived ? json_sprintf(ARCHIVE_PATH, finding->id) : json_null());
+    return json_pack(
+        "{ss ss ss ss ss ss ss so sI sI sf sb so so* so*}", "id", finding->id, "target", finding->target, "version",
+        finding->version, "verdict", verdict_name(finding->verdict), "signature", finding->signature, "cause",
+        standing->cause, "class", class_name(standing->case_class), "runtime_accepts", accepts, "rows",
+        (json_int_t)standing->rows, "sightings", (json_int_t)finding->sightings, "run_seconds", finding->run_seconds,
+        "new", finding->is_new, "archive", finding->archived ? json_sprintf(ARCHIVE_PATH, finding->id) : json_null(),
+        "program_knobs", knobs_json(finding->knobs), "known_cause", cause_json(finding_known_cause(finding)));
 }
 
 bool report_write(const struct report *report, const char *path, GError **error)
@@ -36,6 +52,16 @@ static bool parse_class(const char *name, enum case_class *result)
     return false;
 }
 
+static const char *const *read_knobs(struct arena *arena, const json_t *list)
+{
+    if (!json_is_array(list))
+        return NULL;
+    const char **knobs = ARENA_ARRAY(arena, const char *, json_array_size(list) + 1);
+    for (size_t index = 0; json_is_string(json_array_get(list, index)); index++)
+        knobs[index] = text_line(arena, bytes_of(json_string_value(json_array_get(list, index))));
+    return knobs;
+}
+
 static bool read_finding(struct arena *arena, json_t *object, struct finding *finding)
 {
     const char *verdict, *case_class;
@@ -53,6 +79,7 @@ static bool read_finding(struct arena *arena, json_t *object, struct finding *fi
     finding->standing.acceptance = json_is_null(accepts)   ? ACCEPTANCE_UNKNOWN
                                    : json_is_true(accepts) ? ACCEPTANCE_YES
                                                            : ACCEPTANCE_NO;
+    finding->knobs = read_knobs(arena, json_object_get(object, "program_knobs"));
     finding->standing.rows = (size_t)rows;
     finding->sightings = (uint64_t)sightings;
     finding->archived = json_is_string(archive);

@@ -124,6 +124,15 @@ bool store_has(struct store *store, const char *id)
     return find(store, id) != NULL;
 }
 
+bool store_get(struct store *store, const char *id, struct finding *finding)
+{
+    LOCKED(&store->mutex);
+    const struct finding *known = find(store, id);
+    if (known != NULL)
+        *finding = *known;
+    return known != NULL;
+}
+
 bool store_sight(struct store *store, const char *id, struct finding *finding)
 {
     LOCKED(&store->mutex);
@@ -143,10 +152,25 @@ static bool write_case(const struct store *store, const char *part, const char *
     return file_replace(path, case_encode(&scratch, test_case), error);
 }
 
-static void set_standing(struct store *store, struct finding *finding, struct standing standing, bool archived)
+static const char *const *keep_knobs(struct store *store, const char *const *knobs)
 {
-    standing.cause = keep(store, standing.cause);
-    finding->standing = standing;
+    if (knobs == NULL)
+        return NULL;
+    const char **kept = ARENA_ARRAY(&store->arena, const char *, g_strv_length((char **)knobs) + 1);
+    for (size_t index = 0; knobs[index] != NULL; index++)
+        kept[index] = keep(store, knobs[index]);
+    return kept;
+}
+
+/* Takes over what belongs to the stored case. */
+static void describe_case(struct store *store, struct finding *finding, const struct finding *source, bool archived)
+{
+    finding->version = keep(store, source->version);
+    finding->signature = keep(store, source->signature);
+    finding->knobs = keep_knobs(store, source->knobs);
+    finding->run_seconds = source->run_seconds;
+    finding->standing = source->standing;
+    finding->standing.cause = keep(store, source->standing.cause);
     finding->archived = archived;
     store->has_news = true;
 }
@@ -164,7 +188,6 @@ bool store_offer(struct store *store, const struct finding *finding, const struc
             .id = keep(store, finding->id),
             .target = keep(store, finding->target),
             .verdict = finding->verdict,
-            .signature = keep(store, finding->signature),
             .sightings = 1,
             .is_new = true,
         };
@@ -172,9 +195,7 @@ bool store_offer(struct store *store, const struct finding *finding, const struc
         *map_slot(&store->indexes, bytes_of(fresh.id), 0) = store->report.findings.count;
         known = &store->report.findings.items[store->report.findings.count - 1];
     }
-    known->version = keep(store, finding->version);
-    known->run_seconds = finding->run_seconds;
-    set_standing(store, known, finding->standing, false);
+    describe_case(store, known, finding, false);
     return true;
 }
 
@@ -185,18 +206,17 @@ GBytes *store_load_case(const struct store *store, struct arena *arena, const ch
     return file_map_case(arena, path, test_case, error);
 }
 
-bool store_update(struct store *store, const struct finding *before, struct standing standing,
+bool store_update(struct store *store, const struct finding *before, const struct finding *after,
                   const struct test_case *test_case, bool archived, GError **error)
 {
     LOCKED(&store->mutex);
     struct finding *known = find(store, before->id);
     enum rank current = standing_rank(&known->standing);
-    if (current < standing_rank(&before->standing) && current < standing_rank(&standing))
+    if (current < standing_rank(&before->standing) && current < standing_rank(&after->standing))
         return true;
     if (!write_case(store, "findings", before->id, test_case, error))
         return false;
-    known->version = keep(store, before->version);
-    set_standing(store, known, standing, archived);
+    describe_case(store, known, after, archived);
     return true;
 }
 
@@ -212,6 +232,40 @@ static GArray *sorted_findings(const struct store *store)
     g_array_append_vals(findings, store->report.findings.items, (guint)store->report.findings.count);
     g_array_sort(findings, finding_compare);
     return findings;
+}
+
+static bool save(struct store *store, GError **error)
+{
+    g_autofree char *path = store_path(store, "report.json");
+    g_autoptr(GArray) findings = sorted_findings(store);
+    struct report sorted = store->report;
+    sorted.findings.items = (struct finding *)findings->data;
+    store->has_news = false;
+    return report_write(&sorted, path, error);
+}
+
+bool store_withdraw(struct store *store, const char *id, GError **error)
+{
+    ARENA_SCOPED(scratch);
+    LOCKED(&store->mutex);
+    struct finding *known = find(store, id);
+    if (known == NULL || known->archived)
+        return true;
+    struct test_case test_case;
+    g_autoptr(GBytes) file = store_load_case(store, &scratch, id, &test_case, error);
+    if (file == NULL || !store_set_aside(store, id, &test_case, error))
+        return false;
+    /* The last finding takes its place. Its case goes only once the report no longer names it. */
+    const struct finding *last = &store->report.findings.items[--store->report.findings.count];
+    uint64_t place = map_get(&store->indexes, bytes_of(id), 0);
+    *map_slot(&store->indexes, bytes_of(last->id), 0) = place;
+    *map_slot(&store->indexes, bytes_of(known->id), 0) = 0;
+    *known = *last;
+    g_autofree char *path = store_path(store, "findings/%s.case", id);
+    if (!save(store, error))
+        return false;
+    unlink(path);
+    return true;
 }
 
 GArray *store_findings(struct store *store)
@@ -232,12 +286,7 @@ void store_count_findings(struct store *store, size_t *findings, size_t *archive
 bool store_save(struct store *store, GError **error)
 {
     LOCKED(&store->mutex);
-    g_autofree char *path = store_path(store, "report.json");
-    g_autoptr(GArray) findings = sorted_findings(store);
-    struct report sorted = store->report;
-    sorted.findings.items = (struct finding *)findings->data;
-    store->has_news = false;
-    return report_write(&sorted, path, error);
+    return save(store, error);
 }
 
 bool store_has_news(struct store *store)

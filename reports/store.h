@@ -19,6 +19,9 @@ void store_count_runs(struct store *store, const char *target, uint64_t runs);
 
 bool store_has(struct store *store, const char *id);
 
+/* Copies a finding out. False if there is none. */
+bool store_get(struct store *store, const char *id, struct finding *finding);
+
 /* Counts a sighting of a finding and copies it out. False if there is no such finding yet. */
 bool store_sight(struct store *store, const char *id, struct finding *finding);
 
@@ -30,11 +33,14 @@ GBytes *store_load_case(const struct store *store, struct arena *arena, const ch
                         GError **error);
 
 /* Records what minimizing gave, unless a better case came in meanwhile. With `archived`, the archive is in place. */
-bool store_update(struct store *store, const struct finding *before, struct standing standing,
+bool store_update(struct store *store, const struct finding *before, const struct finding *after,
                   const struct test_case *test_case, bool archived, GError **error);
 
 /* Keeps one case for a failure that a second run has not confirmed. */
 bool store_set_aside(struct store *store, const char *id, const struct test_case *test_case, GError **error);
+
+/* Sets the case of a finding without an archive aside in the same way, and forgets the finding. */
+bool store_withdraw(struct store *store, const char *id, GError **error);
 
 /* A copy of the findings, best first. Its strings last as long as the store. */
 GArray *store_findings(struct store *store);

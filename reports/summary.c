@@ -8,7 +8,7 @@ enum { SHOWN_PER_TARGET = 3, SIGNATURE_WIDTH = 200 };
 
 struct tally {
     const char *target;
-    size_t by_rank[RANK_MALFORMED + 1], archived, shown;
+    size_t by_rank[RANK_MALFORMED + 1], wrong_results, archived, shown;
 };
 
 struct tallies {
@@ -37,9 +37,12 @@ static void write_finding(struct buffer *out, const struct finding *finding, con
     g_autofree char *signature = g_utf8_substring(finding->signature, 0, MIN(length, SIGNATURE_WIDTH));
     buffer_format(out, "  %s: %s on %s input", finding->target, verdict_name(finding->verdict),
                   rank_name(standing_rank(standing)));
-    if (standing->case_class != CLASS_VALID)
+    const struct deviation_text *known = finding_known_cause(finding);
+    if (known != NULL || (standing->case_class != CLASS_VALID && finding->verdict != VERDICT_WRONG_RESULT))
         buffer_format(out, " (%s)", standing->cause);
     buffer_format(out, ", %zu rows\n    %s%s\n", standing->rows, signature, length > SIGNATURE_WIDTH ? "..." : "");
+    if (known != NULL)
+        buffer_format(out, "    %s\n", known->summary);
     if (finding->archived)
         buffer_format(out, "    %s/" ARCHIVE_PATH "\n", folder, finding->id);
     else
@@ -58,6 +61,7 @@ const char *summary_text(struct arena *arena, const struct finding *findings, si
     for (const struct finding *finding = findings; finding < findings + count; finding++) {
         struct tally *tally = tally_of(arena, &tallies, finding->target);
         tally->by_rank[standing_rank(&finding->standing)]++;
+        tally->wrong_results += finding->verdict == VERDICT_WRONG_RESULT;
         tally->archived += finding->archived;
         archived += finding->archived;
         fresh += finding->is_new;
@@ -65,12 +69,12 @@ const char *summary_text(struct arena *arena, const struct finding *findings, si
             write_finding(&out, finding, folder);
     }
     qsort(tallies.items, tallies.count, sizeof *tallies.items, compare_tallies);
-    buffer_format(&out, "\n  %-20s %6s %7s %9s %10s %9s\n", "target", "valid", "skewed", "accepted", "malformed",
-                  "archives");
+    buffer_format(&out, "\n  %-20s %6s %7s %9s %10s %14s %9s\n", "target", "valid", "skewed", "accepted", "malformed",
+                  "wrong results", "archives");
     VECTOR_EACH (tally, tallies)
-        buffer_format(&out, "  %-20s %6zu %7zu %9zu %10zu %9zu\n", tally->target, tally->by_rank[RANK_VALID],
+        buffer_format(&out, "  %-20s %6zu %7zu %9zu %10zu %14zu %9zu\n", tally->target, tally->by_rank[RANK_VALID],
                       tally->by_rank[RANK_SKEWED], tally->by_rank[RANK_ACCEPTED], tally->by_rank[RANK_MALFORMED],
-                      tally->archived);
+                      tally->wrong_results, tally->archived);
     buffer_format(&out,
                   "\nFindings: %zu, of which %zu are new. Archives: %zu, in %s/archives. Report: %s/report.json\n",
                   count, fresh, archived, folder, folder);

@@ -22,7 +22,7 @@ struct finding {
     enum verdict verdict;
     const char *signature;
     struct standing standing;
-    const char *const *knobs; /* under which the case fails if it is a program that runs; NULL for the defaults */
+    const char *const *knobs; /* NULL unless the case fails only as a program that runs: then its settings */
     uint64_t sightings;
     double run_seconds; /* what one failing run costs */
     bool archived;

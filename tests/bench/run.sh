@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
 # The benchmarks of docs/benchmarks.md. Run them on an otherwise idle machine:
-#   ./build.sh bench                                both, at their usual lengths
+#   ./build.sh bench                                all, at their usual lengths
 #   ./build.sh bench engines [SECONDS]              runs a second of each harness on each engine
 #   ./build.sh bench crashes [SECONDS [TARGET...]]  distinct crash signatures, beside blind byte changes
+#   ./build.sh bench programs [SECONDS [TARGET...]] programs checked a second, beside one compile and run for each
+#   ./build.sh bench guidance [SECONDS [TARGET...]] what guided programs find, beside unguided ones
 # Two measurements run at a time, each pinned to a core of its own.
 set -euo pipefail
 
@@ -38,7 +40,7 @@ bench_crashes() {
     for target in "${targets[@]}"; do
         seed=$RANDOM
         taskset -c "${cores[0]}" "$root/build/aotstress" fuzz --target "$target" --time "$seconds" --jobs 1 --seed "$seed" \
-            --no-minimize -o "$work/$target" >"$work/$target.log" 2>&1 &
+            --only mutants --no-minimize -o "$work/$target" >"$work/$target.log" 2>&1 &
         taskset -c "${cores[1]}" "$root/build/tests/blind_bytes" "$target" "$seconds" "$seed" >"$work/blind"
         wait $!
         read -r blind_runs blind_found <"$work/blind"
@@ -50,15 +52,53 @@ bench_crashes() {
     done
 }
 
+# two_ways WAY WAY TARGET SECONDS SEED: the results go to $work/WAY.
+two_ways() {
+    taskset -c "${cores[0]}" "$root/build/tests/program_speed" "$1" "${@:3}" >"$work/$1" &
+    taskset -c "${cores[1]}" "$root/build/tests/program_speed" "$2" "${@:3}" >"$work/$2"
+    wait $!
+}
+
+bench_programs() {
+    local seconds=${1-30} targets=("${@:2}") target seed packed alone
+    ((${#targets[@]})) || targets=(crossgen2 ilc mono-aot coreclr)
+    printf '%-10s %6s %9s %8s %6s\n' target seed packed/s alone/s ratio
+    for target in "${targets[@]}"; do
+        seed=$RANDOM
+        two_ways guided alone "$target" "$seconds" "$seed"
+        read -r packed _ <"$work/guided"
+        read -r alone _ <"$work/alone"
+        printf '%-10s %6d %9.1f %8.2f %6.0f\n' "$target" "$seed" "$packed" "$alone" \
+            "$(awk -v packed="$packed" -v alone="$alone" 'BEGIN { print packed / alone }')"
+    done
+}
+
+bench_guidance() {
+    local seconds=${1-60} targets=("${@:2}") target seed way
+    ((${#targets[@]})) || targets=(crossgen2 ilc)
+    printf '%-10s %6s %-9s %10s %11s %14s %6s %7s\n' target seed way programs/s 'model parts' 'wrong programs' kinds causes
+    for target in "${targets[@]}"; do
+        seed=$RANDOM
+        two_ways guided unguided "$target" "$seconds" "$seed"
+        for way in guided unguided; do
+            xargs printf '%-10s %6d %-9s %10.0f %11d %14d %6d %7d\n' "$target" "$seed" "$way" <"$work/$way"
+        done
+    done
+}
+
 case ${1-} in
-engines | crashes) "bench_$1" "${@:2}" ;;
+engines | crashes | programs | guidance) "bench_$1" "${@:2}" ;;
 '')
     bench_engines 30
     echo
     bench_crashes 60
+    echo
+    bench_programs 30
+    echo
+    bench_guidance 60
     ;;
 *)
-    echo "bench: there is no benchmark '$1'; there are: engines, crashes" >&2
+    echo "bench: there is no benchmark '$1'; there are: engines, crashes, programs, guidance" >&2
     exit 2
     ;;
 esac
