@@ -114,6 +114,16 @@ static void call_by_delegate(const struct call *call, bool directly)
                invoke_of(module, widening == 2 ? function_type(module, call->parameters, FORM_OBJECT) : made));
 }
 
+/* A pointer to the method of a struct takes no box. */
+static bool can_point_at(const struct call *call, bool directly)
+{
+    const struct site *site = call->site;
+    bool is_looked_up = site->method->owner->kind == KIND_INTERFACE && !directly && !is_static(site->method) &&
+                        site->arguments.count == 0 && form_is_open(site->view);
+    return site->method->owner->kind != KIND_STRUCT &&
+           (!is_looked_up || has_ability(call->scene->generator, ABILITY_SHARED_VIRTUAL_POINTERS));
+}
+
 static void emit_call(const struct call *call)
 {
     struct generator *generator = call->scene->generator;
@@ -123,7 +133,7 @@ static void emit_call(const struct call *call)
     bool directly = of_struct || (can_be_direct && uses(generator, WITH_DIRECT_CALLS, 8));
     if (uses(generator, WITH_DELEGATES, 5))
         call_by_delegate(call, directly);
-    else if (!of_struct && uses(generator, WITH_FUNCTION_POINTERS, 6))
+    else if (uses(generator, WITH_FUNCTION_POINTERS, 6) && can_point_at(call, directly))
         call_by_pointer(call, directly);
     else if (is_static(method))
         call_statically(call);
