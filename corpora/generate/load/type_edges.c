@@ -58,9 +58,8 @@ const struct form *edge_of_base(struct generator *generator)
 const struct form *edge_of_interface(struct generator *generator)
 {
     struct row *type = one_in(generator, 2) ? new_interface(generator) : new_class(generator, 0, NULL);
-    const struct form *self = form_of(generator->module, type);
-    define_implements(generator->module, type, one_in(generator, 8) ? self : any_kind_of_type(generator));
-    return self;
+    define_implements(generator->module, type, any_kind_of_type(generator));
+    return form_of(generator->module, type);
 }
 
 const struct form *edge_of_coincidence(struct generator *generator)

@@ -121,7 +121,8 @@ static void by_static_method(const struct use *use)
     struct code *code = code_begin(web->module, define_method(web->module, use->type, name, PUBLIC_STATIC,
                                                               form_static(web->module, FORM_INT, NO_FORMS)));
     const struct row *other = web->types[pick(web->generator, web->count)];
-    const struct form *open = web_instance(web, other, use->subject->parts.count, 2);
+    uint32_t variables = has_ability(web->generator, ABILITY_GENERIC_CYCLES) ? use->subject->parts.count : 0;
+    const struct form *open = web_instance(web, other, variables, 2);
     emit_same_type(code, open, form_substitute(web->module, open, use->subject->parts, NO_FORMS));
     emit_member(use->code, OP_CALL, code_return(code), use->subject);
 }
@@ -130,6 +131,11 @@ static struct code *begin_generic_helper(struct generator *generator, const char
 {
     return begin_helper(generator, stem, one_in(generator, 2) ? CODE_NO_INLINING : 0,
                         form_function(generator->module, CONVENTION_DEFAULT, 1, FORM_INT, parameters));
+}
+
+static const struct form *wrap(const struct web *web, const struct row *type, const struct form *argument)
+{
+    return form_substitute(web->module, form_self(web->module, type), FORMS(argument, FORM_INT), NO_FORMS);
 }
 
 static void by_method_argument(const struct use *use)
@@ -143,7 +149,9 @@ static void by_method_argument(const struct use *use)
     struct row *variable = define_variable(module, code->method, allowed | (constrained ? PICK(generator, flags) : 0));
     if (constrained && one_in(generator, 2))
         define_constraint(module, variable, relative(use));
-    emit_same_type(code, form_method_variable(module, 0), use->subject);
+    const struct form *variable_form = form_method_variable(module, 0);
+    const struct form *open = one_in(generator, 2) ? wrap(use->web, use->web->types[0], variable_form) : variable_form;
+    emit_same_type(code, open, form_substitute(module, open, NO_FORMS, FORMS(use->subject)));
     emit_token(use->code, OP_CALL, method_with(module, code_return(code)->id, FORMS(use->subject)));
 }
 
@@ -155,11 +163,6 @@ void observe_use(const struct web *web, const struct row *type, const struct for
     struct use use = {web, type, subject, begin_observation(web->generator, "load")};
     ways[pick(web->generator, COUNT_OF(ways) - (row_value(type, TYPE_DEF_FLAGS) & TYPE_INTERFACE ? 2 : 0))](&use);
     code_return(use.code);
-}
-
-static const struct form *wrap(const struct web *web, const struct row *type, const struct form *argument)
-{
-    return form_substitute(web->module, form_self(web->module, type), FORMS(argument, FORM_INT), NO_FORMS);
 }
 
 /* `static int32 Grow(int32)` of a new generic class, or a generic method of Program; or a generic virtual method. */

@@ -99,6 +99,14 @@ static void add_field(const struct web *web, const struct row *type, uint32_t fl
                  ACCESS_PUBLIC | flags, form);
 }
 
+/* An interface requires only earlier types, since CoreCLR overflows its stack on a loop of them. */
+static void add_interface(const struct web *web, const struct row *type, bool is_interface)
+{
+    const struct form *interface = instance_of_kind(web, type, true);
+    if (!is_interface || interface->token.value < type->id.value)
+        define_implements(web->module, type, interface);
+}
+
 void web_tie(struct web *web)
 {
     struct generator *generator = web->generator;
@@ -107,7 +115,7 @@ void web_tie(struct web *web)
     if (!is_interface && !module_is_value_type(web->module, type) && uses(generator, WITH_RECURSIVE_BASES, 3))
         row_set_ref(type, TYPE_DEF_EXTENDS, form_token(web->module, instance_of_kind(web, type, false)));
     else if (uses(generator, WITH_RECURSIVE_INTERFACES, 3))
-        define_implements(web->module, type, instance_of_kind(web, type, true));
+        add_interface(web, type, is_interface);
     else if (!is_interface && uses(generator, WITH_RECURSIVE_FIELDS, 2))
         add_field(web, type, 0);
     else if (uses(generator, WITH_RECURSIVE_STATICS, 2))

@@ -5,7 +5,7 @@
 #include "corpora/generate/skew/upgrade.h"
 #include "lib/program/predict.h"
 
-enum { UPGRADE_ATTEMPTS = 3, CHANGE_ATTEMPTS = 16 };
+enum { UPGRADE_ATTEMPTS = 3, CHANGE_ATTEMPTS = 16, DROP_LIMIT = 6 };
 
 enum skew_feature {
 #define CHANGE(enumerator, function, name, needs) WITH_##enumerator,
@@ -92,27 +92,34 @@ static void add_upgrades(struct generator *generator, struct split split, enum h
     }
 }
 
-/* A change can make code unsafe, or an answer depend on when a reference is resolved. The model tells neither. */
+/* The first observation that the model cannot answer, or NULL. Those after it may only depend on that one. */
+static struct row *first_untold(struct generator *generator)
+{
+    ARENA_SCOPED(scratch);
+    struct test_case test_case = generator->test_case;
+    test_case.assembly.contents = module_write(&scratch, generator->module);
+    struct program *program = program_open(&scratch, generator->request->framework, &test_case);
+    struct answers answers = program_predict(program, NULL);
+    for (size_t index = 0; index < answers.count; index++)
+        if (answers.items[index].kind == ANSWER_NONE)
+            MODULE_EACH (method, generator->module, TABLE_METHOD_DEF)
+                if (bytes_are(row_bytes(method, METHOD_DEF_NAME), program->observations.items[index].name))
+                    return method;
+    return NULL;
+}
+
+/* A change can make code unsafe, or an answer depend on when a reference is resolved. False if that leaves too little.
+ */
 static bool drop_untold(struct generator *generator)
 {
-    for (bool dropped = true; dropped && generator->observation_count != 0;) {
-        ARENA_SCOPED(scratch);
-        struct test_case test_case = generator_case(generator);
-        struct program *program = program_open(&scratch, generator->request->framework, &test_case);
-        struct answers answers = program_predict(program, NULL);
-        dropped = false;
-        for (size_t index = 0; index < answers.count; index++) {
-            if (answers.items[index].kind != ANSWER_NONE)
-                continue;
-            MODULE_EACH (method, generator->module, TABLE_METHOD_DEF)
-                method->removed =
-                    token_equal(method->owner, generator->program->id) &&
-                    bytes_are(row_bytes(method, METHOD_DEF_NAME), program->observations.items[index].name);
-            generator->observation_count--;
-            dropped = true;
-        }
+    for (int drops = 0; drops < DROP_LIMIT && generator->observation_count != 0; drops++) {
+        struct row *untold = first_untold(generator);
+        if (untold == NULL)
+            return true;
+        untold->removed = true;
+        generator->observation_count--;
     }
-    return generator->observation_count != 0;
+    return false;
 }
 
 static void upgrade(struct generator *generator, const struct split *split, enum home last, bool gone)

@@ -5,8 +5,6 @@ struct compiler {
     struct machine *machine;
     struct code *code;
     const struct assembly *assembly;
-    bool branched; /* the order in which the JIT reads the rest is its own affair */
-    bool ordered;  /* the exception was met before that */
 };
 
 static const struct operation *find_operation(enum opcode opcode)
@@ -23,21 +21,22 @@ static const struct operation *find_operation(enum opcode opcode)
 static void fail(struct compiler *compiler, const char *exception)
 {
     struct code *code = compiler->code;
-    if (exception == NULL || compiler->ordered)
+    if (exception == NULL)
         return;
     machine_require(compiler->machine, code->exception == NULL || strcmp(code->exception, exception) == 0,
-                    "it depends on which of two faults the JIT meets first");
+                    "it depends on which of two faults a compiler meets first");
     code->exception = exception;
-    compiler->ordered = !compiler->branched;
 }
 
 static void add_variable(struct compiler *compiler, const struct type *type, bool pinned)
 {
     bool indirect = type->kind == KIND_BYREF || type->kind == KIND_POINTER || type->kind == KIND_FUNCTION;
-    if (!indirect)
-        fail(compiler, machine_load_type(compiler->machine, type));
+    const char *exception = indirect ? NULL : machine_load_type(compiler->machine, type);
+    fail(compiler, exception);
+    if (exception != NULL)
+        type = type_builtin(compiler->machine->thread, ELEMENT_OBJECT);
     machine_require(compiler->machine, type->element != ELEMENT_VOID, "a variable is void");
-    compiler->code->variables[compiler->code->variable_count++] = (struct variable){type, pinned};
+    compiler->code->variables[compiler->code->variable_count++] = (struct variable){type, pinned, exception != NULL};
 }
 
 static const struct signature_node *read_locals(struct compiler *compiler)
@@ -131,11 +130,17 @@ static void resolve(struct compiler *compiler, struct token token, struct step *
 {
     const struct method *method = compiler->code->method;
     const char *exception = machine_resolve(compiler->machine, method, token, step);
-    /* Shared code looks up what depends on its type arguments only when it gets there. */
-    if (exception != NULL && machine_is_shared_method(method) &&
-        machine_resolve(compiler->machine, method->definition, token, &(struct step){.opcode = step->opcode}) == NULL)
+    bool is_skewable = compiler->machine->program->files.count > 1 && method != method->definition;
+    const char *as_written = NULL;
+    if (exception != NULL ? machine_is_shared_method(method) : is_skewable)
+        as_written =
+            machine_resolve(compiler->machine, method->definition, token, &(struct step){.opcode = step->opcode});
+    machine_require(compiler->machine, exception != NULL || as_written == NULL,
+                    "generic code breaks a constraint that its arguments meet");
+    if (exception != NULL)
         machine_throw_late(step, exception);
-    else
+    /* Shared code looks up what depends on its type arguments only when it gets there. */
+    if (as_written != NULL || !machine_is_shared_method(method))
         fail(compiler, exception);
 }
 
@@ -187,7 +192,6 @@ static void read_targets(struct compiler *compiler, const struct instruction *in
     step->targets = targets;
     if (instruction->opcode == OP_SWITCH)
         step->number = instruction->target_count;
-    compiler->branched = true;
 }
 
 static void add_handlers(struct compiler *compiler, uint32_t offset, index_vector *pending)
@@ -199,7 +203,6 @@ static void add_handlers(struct compiler *compiler, uint32_t offset, index_vecto
         const struct clause *clause = &body->clauses[index];
         if (clause->try_offset != offset)
             continue;
-        compiler->branched = true;
         VECTOR_PUSH(machine->arena, *pending, machine_step_at(machine, compiler->code, clause->handler_offset));
         if (clause->kind == CLAUSE_FILTER)
             VECTOR_PUSH(machine->arena, *pending, machine_step_at(machine, compiler->code, clause->token_or_filter));
@@ -211,7 +214,7 @@ static void read_steps(struct compiler *compiler)
     struct code *code = compiler->code;
     uint32_t first[16] = {0};
     index_vector pending = {first, 1, COUNT_OF(first)};
-    while (pending.count != 0 && !compiler->ordered) {
+    while (pending.count != 0) {
         uint32_t index = pending.items[--pending.count];
         machine_require(compiler->machine, index < code->step_count, "the code is malformed");
         struct step *step = &code->steps[index];
@@ -255,7 +258,5 @@ const struct code *machine_compile(struct machine *machine, const struct method 
         code = compile(machine, method);
         machine_note(machine, BYTES("code"), method, code);
     }
-    if (code->exception != NULL)
-        machine_raise(machine, code->exception);
     return code;
 }

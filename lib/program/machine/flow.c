@@ -82,9 +82,9 @@ void machine_close_frame(const struct frame *frame)
         (*block)->dead = true;
 }
 
-struct value machine_interpret(struct machine *machine, struct invocation *invocation)
+static struct value run_code(struct machine *machine, const struct code *code, struct invocation *invocation)
 {
-    struct frame frame = {.code = machine_compile(machine, invocation->method)};
+    struct frame frame = {.code = code};
     open_frame(machine, &frame, *invocation);
     machine_initialize_for(machine, invocation->method);
     struct value result = activate(machine, &frame, NULL, 0, NULL);
@@ -94,6 +94,32 @@ struct value machine_interpret(struct machine *machine, struct invocation *invoc
     machine_close_frame(&frame);
     result.known &= frame.code->inlinable;
     return result;
+}
+
+static void rehearse(struct machine *machine, void *context)
+{
+    struct invocation *invocation = context;
+    run_code(machine, machine_compile(machine, invocation->method), invocation);
+}
+
+/* I.12.4.2.1: the JIT throws before the method starts, but a compiler may wait for the instruction at fault. */
+static void throw_at_start(struct machine *machine, const struct code *code, struct invocation invocation)
+{
+    uint64_t effects = machine->effects;
+    const struct object *late = machine_try(machine, rehearse, &invocation);
+    machine_require(machine,
+                    late != NULL && late->type == machine_core_type(machine, code->exception) &&
+                        machine->effects == effects,
+                    "it depends on when a reference is resolved");
+    machine_raise(machine, code->exception);
+}
+
+struct value machine_interpret(struct machine *machine, struct invocation *invocation)
+{
+    const struct code *code = machine_compile(machine, invocation->method);
+    if (code->exception != NULL)
+        throw_at_start(machine, code, *invocation);
+    return run_code(machine, code, invocation);
 }
 
 static void leave_method(struct machine *machine, UNUSED const struct step *step)
@@ -112,6 +138,8 @@ static uint32_t variable_index(struct machine *machine, const struct step *step)
                     opcode >= OP_LDLOC;
     int64_t index = step->number + (is_local ? code->argument_count : 0);
     machine_require(machine, index < (is_local ? code->variable_count : code->argument_count), "the code is malformed");
+    if (code->variables[index].fails)
+        machine_raise(machine, code->exception);
     return (uint32_t)index;
 }
 

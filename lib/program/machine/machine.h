@@ -46,12 +46,13 @@ struct step {
 struct variable {
     const struct type *type;
     bool pinned;
+    bool fails; /* its own type does not load */
 };
 
 /* One instantiation of a method, as the JIT would compile it. */
 struct code {
     const struct method *method;
-    const char *exception; /* what compiling it throws; if set, the rest may be missing */
+    const char *exception; /* what compiling it throws; so do the steps at fault */
     const struct body *body;
     struct step *steps;
     uint32_t step_count;
@@ -109,6 +110,7 @@ struct machine {
 
     VECTOR(struct statics *) statics;
     struct statics *initializing; /* the innermost type whose static constructor runs */
+    uint64_t effects;             /* a count of the writes that later code can see */
     bool untimely;                /* a beforefieldinit constructor is among those that run */
     bool lost;                    /* an observation was given up halfway, so static fields may hold anything */
 };
@@ -160,7 +162,6 @@ bool machine_is_shared_method(const struct method *method);
 
 /* code.c and operand.c */
 
-/* Throws what the JIT would. */
 const struct code *machine_compile(struct machine *machine, const struct method *method);
 
 /* The index of the step at an offset. */

@@ -107,12 +107,21 @@ static const char *resolve_type(struct machine *machine, const struct method *us
     return NULL;
 }
 
+/* A member whose signature names a type that is gone can be called missing just as well as that type. */
+static const char *exception_of_member(struct machine *machine, const struct load_failure *failure)
+{
+    machine_require(machine,
+                    failure == NULL || (failure->rule != LOAD_MISSING_TYPE && failure->rule != LOAD_MISSING_ASSEMBLY),
+                    "it depends on which of two faults a compiler meets first");
+    return exception_of(machine, failure);
+}
+
 static const char *resolve_field(struct machine *machine, const struct method *user, struct token token,
                                  struct step *step)
 {
     struct field *field = ARENA_NEW(machine->arena, struct field);
     step->field = field;
-    const char *exception = exception_of(
+    const char *exception = exception_of_member(
         machine, field_from_token(machine->thread, user->owner->assembly, token, method_context(user), field));
     if (exception == NULL)
         exception = machine_load_type(machine, field->owner);
@@ -160,10 +169,10 @@ static const char *load_parent(struct machine *machine, const struct method *use
     if (token_is_nil(member_ref_of(assembly, token)))
         return NULL;
     struct token parent = image_ref(&assembly->lookup->image, member_ref_of(assembly, token), MEMBER_REF_CLASS);
+    const struct type *written = type_from_token(machine->thread, assembly, parent, method_context(user->definition));
+    require_access(machine, type_is_accessible(machine->thread, user->owner->definition, written));
     if (step->constrained != NULL)
-        step->looked_up |=
-            needs_lookup(machine, type_from_token(machine->thread, assembly, parent, method_context(user->definition)),
-                         method_context(user));
+        step->looked_up |= needs_lookup(machine, written, method_context(user));
     return machine_load_type(machine, type_from_token(machine->thread, assembly, parent, method_context(user)));
 }
 
@@ -180,16 +189,31 @@ static bool may_call(struct machine *machine, const struct method *user, const s
     return member_is_accessible(machine->thread, user->owner->definition, method->owner, method->flags);
 }
 
+static void require_arguments_accessible(struct machine *machine, const struct method *user, struct token token)
+{
+    if (token_table(token) != TABLE_METHOD_SPEC)
+        return;
+    const struct load_failure *failure = NULL;
+    const struct method *written =
+        method_from_token(machine->thread, user->owner->assembly, token, method_context(user->definition), &failure);
+    for (uint32_t index = 0; written != NULL && index < written->arguments.count; index++)
+        require_access(machine,
+                       type_is_accessible(machine->thread, user->owner->definition, written->arguments.items[index]));
+}
+
 static const char *resolve_method(struct machine *machine, const struct method *user, struct token token,
                                   struct step *step)
 {
     const struct load_failure *failure = NULL;
     const struct method *method = step->method =
         method_from_token(machine->thread, user->owner->assembly, token, method_context(user), &failure);
-    const char *exception = method == NULL ? exception_of(machine, failure) : load_method(machine, user, method);
+    const char *exception = method == NULL ? exception_of_member(machine, failure) : load_method(machine, user, method);
     if (exception != NULL || method == NULL)
         return exception;
     require_access(machine, may_call(machine, user, method));
+    require_arguments_accessible(machine, user, token);
+    if (step->opcode == OP_NEWOBJ && method->owner->flags & TYPE_ABSTRACT)
+        return "System.InvalidOperationException";
     if (!token_is_nil(member_ref_of(user->owner->assembly, token)))
         method = step->method = dispatch_referenced(machine->thread, method);
     if (!may_call(machine, user, checked_method(machine, user, method)) && step->opcode != OP_LDTOKEN)

@@ -150,6 +150,7 @@ void machine_check_read(struct machine *machine, struct block *block)
 
 void machine_check_write(struct machine *machine, struct block *block)
 {
+    machine->effects += block->on_heap && block->owner != NULL && !machine->untimely;
     if (!block->on_heap || (block->owner == machine->initializing && block->owner != NULL))
         return;
     machine_require(machine, !block->init_only, "it writes to a read-only static field");
