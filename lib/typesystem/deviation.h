@@ -8,7 +8,7 @@
  */
 // clang-format off
 #define DEVIATIONS(CAUSE) \
-    CAUSE(NAME_BEATS_DEFAULT, "name-beats-inherited-default", "II.12.2", false, NULL, \
+    CAUSE(NAME_BEATS_DEFAULT, "name-beats-inherited-default", "II.12.2", true, NULL, \
           "a method implements an inherited interface by name, although the base class has settled for a default method")
 // clang-format on
 

@@ -5,6 +5,7 @@
 #include "corpora/generate/generate.h"
 #include "harnesses/targets/trial.h"
 #include "lib/program/driver.h"
+#include "lib/program/explain.h"
 #include "lib/program/predict.h"
 
 #include <stdio.h>
@@ -13,7 +14,7 @@
 static gint64 seed = 1;
 static int count = 500, batch, jobs = 1;
 static char *family, *folder;
-static gboolean predicts, patient, quiet, shows_answers;
+static gboolean predicts, patient, quiet, shows_answers, only_unexplained;
 
 static const GOptionEntry options[] = {
     {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "The first program's seed", "N"},
@@ -26,6 +27,7 @@ static const GOptionEntry options[] = {
     {"patient", 0, 0, G_OPTION_ARG_NONE, &patient, "Use the limits of a replay", NULL},
     {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Count by signature, and show no program", NULL},
     {"answers", 0, 0, G_OPTION_ARG_NONE, &shows_answers, "Show every answer", NULL},
+    {"unexplained", 0, 0, G_OPTION_ARG_NONE, &only_unexplained, "Pass over what a known cause explains", NULL},
     {0},
 };
 
@@ -34,10 +36,10 @@ struct session {
     struct subject *subject;
     VECTOR(struct trial) trials;
     VECTOR(const char *) names, knobs;
-    size_t observations, compiled, wrong, verdicts[VERDICT_COUNT];
+    size_t observations, compiled, wrong, explained, verdicts[VERDICT_COUNT];
     double target_seconds;
     bool is_generated;
-    GTree *signatures;
+    GTree *signatures, *causes; /* of programs, and of wrong answers */
 };
 
 static void check(bool passed, GError *const *error)
@@ -83,38 +85,63 @@ static void generate(struct session *session)
     }
 }
 
-static void show_answers(struct session *session, const char *name, const struct trial *trial)
+static void tally(GTree *counts, const char *line)
+{
+    g_tree_insert(counts, (char *)line, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_tree_lookup(counts, line)) + 1));
+}
+
+static void count_wrong(struct session *session, const struct deviation_text *cause, const char *signature)
+{
+    session->wrong++;
+    session->explained += cause != NULL;
+    tally(session->causes, cause != NULL ? arena_format(session->arena, "cause: %s", cause->name)
+                                         : arena_format(session->arena, "unexplained: %s", signature));
+}
+
+/* Returns whether a wrong answer has no known cause. */
+static bool show_answers(struct session *session, const char *name, const struct trial *trial)
 {
     ARENA_SCOPED(scratch);
+    struct loader_options framework = references_framework(session->subject->references);
+    struct explainer *explainer =
+        explainer_open(&scratch, framework, &trial->test_case, target_causes(session->subject->target));
     struct program *program = NULL;
+    size_t unexplained = session->wrong - session->explained;
     for (size_t index = 0; index < trial->actual.count; index++) {
         const struct answer *expected = &trial->expected.items[index], *actual = &trial->actual.items[index];
         session->observations += actual->kind != ANSWER_NONE;
         session->compiled += trial->compiled[index];
-        session->wrong += trial_is_wrong(trial, index);
-        if (!shows_answers && (quiet || !answers_differ(expected, actual)))
+        bool differ = answers_differ(expected, actual);
+        if (!shows_answers && !differ)
             continue;
         if (program == NULL)
-            program = program_open(&scratch, references_framework(session->subject->references), &trial->test_case);
+            program = program_open(&scratch, framework, &trial->test_case);
+        const struct deviation_text *cause = differ ? explainer_blame(explainer, index, actual) : NULL;
+        const char *signature = answer_signature(program, index, expected, actual);
+        if (trial_is_wrong(trial, index))
+            count_wrong(session, cause, signature);
+        if (!shows_answers && (quiet || (only_unexplained && cause != NULL)))
+            continue;
         printf("%s %s: %s", name, program->observations.items[index].name, answer_text(program, actual));
-        if (answers_differ(expected, actual))
-            printf(", expected %s [%s]", answer_text(program, expected),
-                   answer_signature(program, index, expected, actual));
+        if (differ)
+            printf(", expected %s [%s] %s", answer_text(program, expected), signature,
+                   cause == NULL ? "unexplained" : cause->name);
         printf("%s\n", trial->compiled[index] || actual->kind == ANSWER_NONE ? "" : " (not proven)");
     }
+    return session->wrong - session->explained != unexplained;
 }
 
 static void report(struct session *session, const char *name, const struct trial *trial)
 {
     const struct outcome *outcome = &trial->outcome;
-    show_answers(session, name, trial);
+    bool unexplained = show_answers(session, name, trial);
     session->verdicts[outcome->verdict]++;
     session->target_seconds += outcome->cpu_seconds;
-    if (outcome->verdict == VERDICT_OK)
+    if (outcome->verdict == VERDICT_OK ||
+        (only_unexplained && outcome->verdict == VERDICT_WRONG_RESULT && !unexplained))
         return;
     char *line = arena_format(session->arena, "%s: %s", verdict_name(outcome->verdict), outcome->signature);
-    g_tree_insert(session->signatures, line,
-                  GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_tree_lookup(session->signatures, line)) + 1));
+    tally(session->signatures, line);
     if (!quiet && outcome->verdict != VERDICT_WRONG_RESULT && outcome->verdict != VERDICT_NOT_RUN)
         printf("%s: %s\n", name, line);
     if (folder == NULL || outcome->verdict == VERDICT_NOT_RUN)
@@ -140,8 +167,10 @@ static void conclude(const struct session *session)
     double own = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                  (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
     g_tree_foreach(session->signatures, print_signature, NULL);
-    printf("%zu programs, %zu ok; %zu observations, %zu proven compiled, %zu wrong\n", session->trials.count,
-           session->verdicts[VERDICT_OK], session->observations, session->compiled, session->wrong);
+    g_tree_foreach(session->causes, print_signature, NULL);
+    printf("%zu programs, %zu ok; %zu observations, %zu proven compiled, %zu wrong, %zu explained\n",
+           session->trials.count, session->verdicts[VERDICT_OK], session->observations, session->compiled,
+           session->wrong, session->explained);
     printf("%.2f CPU-seconds in the target and %.2f here, without the control: %.1f programs per CPU-second\n",
            session->target_seconds, own, (double)session->trials.count / (session->target_seconds + own));
 }
@@ -173,7 +202,8 @@ int main(int argc, char **argv)
                                                                     : catalog_find(catalog, argv[1], &error);
     ARENA_SCOPED(arena);
     struct session session = {&arena, target == NULL ? NULL : subject_open(catalog, target, NULL, &error),
-                              .signatures = g_tree_new((GCompareFunc)strcmp)};
+                              .signatures = g_tree_new((GCompareFunc)strcmp),
+                              .causes = g_tree_new((GCompareFunc)strcmp)};
     check(session.subject != NULL, &error);
     for (char **word = argv + 2; *word != NULL; word++) {
         if (strchr(*word, '=') != NULL)
@@ -187,6 +217,7 @@ int main(int argc, char **argv)
         generate(&session);
     try_all(&session);
     g_tree_unref(session.signatures);
+    g_tree_unref(session.causes);
     subject_close(session.subject);
     catalog_close(catalog);
     return session.verdicts[VERDICT_NOT_RUN] != 0;
