@@ -66,13 +66,19 @@ static void read_lines(struct reader *reader, const struct execution *execution)
     }
 }
 
-void entrant_forget(struct arena *arena, struct entrant *entrant)
+static void clear_answers(struct arena *arena, struct entrant *entrant)
 {
     size_t count = entrant->observations.count;
     entrant->answers = (struct answers){ARENA_ARRAY(arena, struct answer, count), count};
     entrant->compiled = ARENA_ARRAY(arena, bool, count);
     for (size_t index = 0; index < count; index++)
         entrant->answers.items[index].text = "it was not run";
+}
+
+void entrant_forget(struct arena *arena, struct entrant *entrant)
+{
+    clear_answers(arena, entrant);
+    entrant->failure = (struct outcome){VERDICT_OK, "", "", 0};
 }
 
 static struct outcome not_started(const struct job *job, const struct execution *execution)
@@ -105,7 +111,7 @@ static struct outcome run_on(struct reader *reader, const struct job *job, enum 
     } else if (reader->program == first) {
         record(reader, &execution, (struct answer){ANSWER_STOP, 0, execution_stop(&execution)});
     } else if (reader->program < reader->count) {
-        entrant_forget(batch->arena, reader->entrants[reader->program]);
+        clear_answers(batch->arena, reader->entrants[reader->program]);
         reader->observation = 0;
     }
     outcome.cpu_seconds = execution.process.cpu_seconds;
@@ -132,19 +138,59 @@ static struct process_limits build_limits(const struct batch *batch, const struc
     return job_limits_exactly(seconds, script_megabytes(target, test_case) << 20);
 }
 
+/* The lines that are not about another program, as they would read for this one alone. */
+static const char *own_lines(struct arena *arena, const char *output, size_t program)
+{
+    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+    struct buffer kept = {.arena = arena};
+    for (char **line = lines; *line != NULL; line++)
+        if (**line != '\0' && (pack_program_named(*line) == SIZE_MAX || pack_program_named(*line) == program))
+            buffer_format(&kept, "%s\n", pack_plain_names(arena, bytes_of(*line)));
+    return buffer_string(&kept);
+}
+
+/* Puts a failed build down to the programs that it blames, and finds those that a good one could not link. */
+static void share_out_blame(const struct batch *batch, const struct outcome *built, struct entrant *const *entrants,
+                            size_t count)
+{
+    struct arena *arena = batch->arena;
+    const struct program_format *format = &batch->runner->target->definition->program;
+    bool passed = built->verdict == VERDICT_OK;
+    VECTOR_EACH (pattern, *(passed ? &format->undefined : &format->blame)) {
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match(*pattern, built->output, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+            g_autofree char *whole = g_match_info_fetch(match, 0), *symbol = g_match_info_fetch(match, 1);
+            size_t named = pack_program_named(whole);
+            if (named >= count)
+                continue;
+            struct outcome *failure = &entrants[named]->failure;
+            *failure = *built;
+            if (passed)
+                *failure = (struct outcome){VERDICT_CRASH, arena_format(arena, "undefined symbol: %s", symbol == NULL ? "" : symbol),
+                                            arena_format(arena, BUILD_HEADING "%s", whole), 0};
+            failure->output = own_lines(arena, failure->output, named);
+            /* One failure has one signature, so only its first culprit is sure to match that. */
+            if (!passed)
+                return;
+        }
+    }
+}
+
 struct outcome batch_run(const struct batch *batch, enum side side, struct entrant *const *entrants, size_t count)
 {
     ARENA_SCOPED(scratch);
     struct test_case test_case = case_of(&scratch, entrants, count);
-    struct job job = {batch->runner,
-                      &scratch,
-                      script_settings(&scratch, batch->runner->target, batch->options.knobs),
+        const char *settings = arena_format(&scratch, "%s%s", script_settings(&scratch, batch->runner->target, batch->options.knobs),
+                                        count > 1 ? "PACKED=yes\n" : "");
+    struct job job = {batch->runner, &scratch, settings,
                       &test_case,
                       build_limits(batch, &test_case, count),
                       false};
     for (size_t index = 0; index < count; index++)
         entrant_forget(batch->arena, entrants[index]);
     struct outcome outcome = outcome_copy(batch->arena, execution_prepare(&job, side));
+    if (count > 1)
+        share_out_blame(batch, &outcome, entrants, count);
     for (struct reader reader = {batch, entrants, .count = count};
          outcome.verdict == VERDICT_OK && reader.program < count;) {
         ARENA_SCOPED(logs);

@@ -11,6 +11,7 @@ struct entrant {
     /* From the last batch that it was in. */
     struct answers answers;
     bool *compiled;
+    struct outcome failure; /* `ok` unless the compiler or the linker put one down to this program */
 };
 
 /* Gives it new answers, all ANSWER_NONE. */

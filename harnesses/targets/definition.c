@@ -49,6 +49,8 @@ static const struct key {
     {"program", "lacks", KEY_TEXT, FIELD(program.lacks)},
     {"program", "compiled", KEY_PATTERN, FIELD(program.compiled)},
     {"program", "fallback", KEY_PATTERN, FIELD(program.fallback)},
+    {"program", "blame", KEY_PATTERN, FIELD(program.blame)},
+    {"program", "undefined", KEY_PATTERN, FIELD(program.undefined)},
     {"program", "caveat", KEY_PATTERN, FIELD(program.caveat)},
     {"program", "unhandled", KEY_PATTERN, FIELD(program.unhandled)},
     {"program", "follows-coreclr", KEY_SWITCH, FIELD(program.follows_coreclr)},

@@ -51,7 +51,7 @@ struct folder_source {
 struct program_format {
     const char *commands[STAGE_COUNT], *functions, *reference, *reference_name;
     const char *needs, *upgrades_need, *variants, *lacks; /* lists of words */
-    struct patterns compiled, fallback, caveat, unhandled;
+    struct patterns compiled, fallback, blame, undefined, caveat, unhandled;
     bool follows_coreclr, links_upgrades;
     unsigned batch;
 };

@@ -4,6 +4,8 @@
 #include "lib/base/buffer.h"
 #include "lib/program/pack.h"
 
+enum { TRIES_BEFORE_HALVING = 4 };
+
 struct contender {
     struct entrant entrant; /* first, so that an entrant leads back here */
     struct trial *trial;
@@ -26,43 +28,62 @@ static struct trial *trial_of(struct entrant *entrant)
     return ((struct contender *)entrant)->trial;
 }
 
-static void fail(struct judge *judge, enum side side, struct entrant *entrant, struct outcome outcome)
+static void fail(struct judge *judge, struct entrant *entrant, struct outcome outcome)
 {
     struct trial *trial = trial_of(entrant);
     trial->outcome = outcome;
-    if (side == SIDE_TARGET)
-        seat_review_rejection(judge->seat, judge->subject, &trial->test_case, &trial->outcome);
+    seat_review_rejection(judge->seat, judge->subject, &trial->test_case, &trial->outcome);
 }
 
-/* Gets each its answers or its own failure, and returns whether one failed. A program that the compiler names is tried
- * alone and the rest again. Where that is not enough they are halved, so many failures cost no more than halving. */
-static bool settle(struct judge *judge, enum side side, struct entrant **entrants, size_t count, bool may_retry)
+/* Runs them together once. Those that are done with leave the list: all of them, unless the batch failed. */
+static struct outcome attempt(struct judge *judge, enum side side, struct entrants *entrants)
 {
-    if (count == 0)
-        return false;
-    struct outcome outcome = batch_run(&judge->batch, side, entrants, count);
+    struct outcome outcome = batch_run(&judge->batch, side, entrants->items, entrants->count);
+    bool is_final = entrants->count == 1 || outcome.verdict == VERDICT_OK || outcome.verdict == VERDICT_NOT_RUN;
+    size_t left = 0;
     judge->cpu_seconds += outcome.cpu_seconds;
-    if (outcome.verdict == VERDICT_OK)
+    if (getenv("DBG")) g_printerr("side %d n %zu %.2f %s\n", side, entrants->count, outcome.cpu_seconds, outcome.signature); //DBG
+    VECTOR_EACH (entrant, *entrants) {
+        if ((*entrant)->failure.verdict != VERDICT_OK)
+            fail(judge, *entrant, (*entrant)->failure);
+        else if (!is_final)
+            entrants->items[left++] = *entrant;
+        else if (outcome.verdict != VERDICT_OK)
+            fail(judge, *entrant, outcome);
+    }
+    entrants->count = left;
+    return outcome;
+}
+
+/* The program that a failure mentions last is worth a try alone. Returns whether it failed. */
+static bool try_mentioned(struct judge *judge, enum side side, struct entrants *entrants, const char *output)
+{
+    size_t named = pack_program_named(output);
+    if (named >= entrants->count)
         return false;
-    if (count == 1 || outcome.verdict == VERDICT_NOT_RUN) {
-        for (size_t index = 0; index < count; index++)
-            fail(judge, side, entrants[index], outcome);
-        return true;
-    }
-    size_t named = pack_program_named(outcome.output);
+    struct entrant *suspect = entrants->items[named];
+    entrants->items[named] = entrants->items[--entrants->count];
+    return attempt(judge, side, &(struct entrants){&suspect, 1, 1}).verdict != VERDICT_OK;
+}
+
+/* Gets each its answers or its own failure, and returns whether a batch failed. Without a culprit, or after a few, the
+ * rest are halved, so many failures cost no more than halving does. `doomed` ones are known to fail together. */
+static bool settle(struct judge *judge, enum side side, struct entrants entrants, bool doomed)
+{
     bool failed = false;
-    if (named < count) {
-        struct entrant *suspect = entrants[named];
-        entrants[named] = entrants[--count];
-        entrants[count] = suspect;
-        failed = settle(judge, side, &entrants[count], 1, false);
+    doomed &= entrants.count > 1;
+    for (int tries = 0; !doomed && entrants.count != 0 && tries < TRIES_BEFORE_HALVING; tries++) {
+        size_t before = entrants.count;
+        struct outcome outcome = attempt(judge, side, &entrants);
+        failed |= outcome.verdict != VERDICT_OK;
+        doomed = entrants.count == before && !try_mentioned(judge, side, &entrants, outcome.output);
     }
-    if (failed && may_retry) {
-        settle(judge, side, entrants, count, false);
-        return true;
-    }
-    failed |= settle(judge, side, entrants, count / 2, true);
-    return settle(judge, side, entrants + count / 2, count - count / 2, true) || failed;
+    if (entrants.count == 0)
+        return failed;
+    size_t half = entrants.count / 2;
+    bool first_failed = settle(judge, side, (struct entrants){entrants.items, half, half}, false);
+    settle(judge, side, (struct entrants){entrants.items + half, entrants.count - half, half}, doomed && !first_failed);
+    return true;
 }
 
 /* Runs those that `wanted` picks and that have not failed, and returns them. */
@@ -73,7 +94,9 @@ static struct entrants run_some(struct judge *judge, enum side side, struct entr
     VECTOR_EACH (entrant, all)
         if (trial_of(*entrant)->outcome.verdict == VERDICT_OK && (wanted == NULL || wanted(trial_of(*entrant))))
             VECTOR_PUSH(judge->batch.arena, some, *entrant);
-    settle(judge, side, some.items, some.count, true);
+    struct entrants unsettled = some;
+    unsettled.items = arena_copy(judge->batch.arena, some.items, some.count * sizeof *some.items);
+    settle(judge, side, unsettled, false);
     return some;
 }
 
@@ -121,6 +144,8 @@ static void compare(struct judge *judge, struct entrants all)
         judge->batch.options.reference_only ? (struct entrants){0} : run_some(judge, SIDE_TARGET, all, NULL);
     VECTOR_EACH (entrant, some) {
         struct trial *trial = trial_of(*entrant);
+        if (trial->outcome.verdict != VERDICT_OK)
+            continue;
         trial->actual = (*entrant)->answers;
         trial->compiled = (*entrant)->compiled;
         if (trusts && is_as_predicted(trial))

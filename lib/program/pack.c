@@ -374,7 +374,7 @@ struct test_case pack_programs(struct arena *arena, const struct test_case *prog
     return pack;
 }
 
-/* The size of `PackedN.` at the start of a text, or 0. */
+/* The size of `PackedN.` at the start of a text, or 0. In a symbol the dot is an underscore. */
 static size_t prefix_size(struct bytes text)
 {
     size_t size = strlen(PACK_NAMESPACE);
@@ -382,7 +382,7 @@ static size_t prefix_size(struct bytes text)
         return 0;
     while (size < text.size && isdigit(text.data[size]))
         size++;
-    return size > strlen(PACK_NAMESPACE) && size < text.size && text.data[size] == '.' ? size + 1 : 0;
+    return size > strlen(PACK_NAMESPACE) && size < text.size && (text.data[size] == '.' || text.data[size] == '_') ? size + 1 : 0;
 }
 
 size_t pack_program_named(const char *text)
