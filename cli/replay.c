@@ -39,19 +39,31 @@ static const char *archive_state(const struct opened_archive *archive, const str
                                                         : "fixed";
 }
 
+static void print_difference(const char *output)
+{
+    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+    for (char **line = lines; *line != NULL; line++)
+        if (**line != '\0')
+            cli_print("    %s", *line);
+}
+
 static void print_outcome(struct replay *replay, const struct item *item, const char *target,
                           const struct outcome *outcome, bool quietly)
 {
     const char *state = item->archive == NULL ? NULL : archive_state(item->archive, outcome);
     bool passes = outcome->verdict == VERDICT_OK || outcome->verdict == VERDICT_REJECTED;
+    const char *difference = outcome->verdict == VERDICT_WRONG_RESULT ? outcome->output : NULL;
     replay->verdicts[outcome->verdict]++;
     status_clear();
     if (replay->targeting.json)
-        cli_print_json(json_pack("{so ss ss ss ss*}", "file", cli_json_text(item->path), "target", target, "verdict",
-                                 verdict_name(outcome->verdict), "signature", outcome->signature, "state", state));
+        cli_print_json(json_pack("{so ss ss ss ss* ss*}", "file", cli_json_text(item->path), "target", target, "verdict",
+                                 verdict_name(outcome->verdict), "signature", outcome->signature, "state", state,
+                                 "difference", difference));
     else if (!quietly && (item->was_named || state != NULL || !passes))
         cli_print("%s: %s: %s%s%s%s%s", item->path, target, state == NULL ? "" : state, state == NULL ? "" : ": ",
                   verdict_name(outcome->verdict), outcome->signature[0] == '\0' ? "" : ": ", outcome->signature);
+    if (difference != NULL && !replay->targeting.json)
+        print_difference(difference);
 }
 
 static void retry_unsteady(struct replay *replay, const struct opened_archive *archive, struct run *run)
@@ -74,6 +86,10 @@ static void print_item(struct replay *replay, const struct item *item)
         const char *missing = replay->missing.items[index];
         if (item->archive != NULL)
             retry_unsteady(replay, item->archive, run);
+        /* A wrong result that could not be looked for is not fixed. */
+        if (item->archive != NULL && item->archive->expected.verdict == VERDICT_WRONG_RESULT &&
+            run->outcome.verdict == VERDICT_OK && run->outcome.signature[0] != '\0')
+            run->outcome.verdict = VERDICT_NOT_RUN;
         if (missing != NULL && run->outcome.verdict != VERDICT_OK && run->outcome.verdict != VERDICT_NOT_RUN)
             run->outcome = outcome_for_missing(&replay->arena, missing);
         bool said_already = targeting_is_explicit(&replay->targeting) && target_missing(run->subject->target) != NULL;
@@ -100,6 +116,7 @@ static void add_run(struct replay *replay, struct item *item, struct run run)
 {
     const char *missing =
         item->archive != NULL ? NULL : targeting_complete(run.subject, &replay->arena, item->path, &run.test_case);
+    run.options.compares = true;
     VECTOR_PUSH(&replay->arena, replay->runs, run);
     VECTOR_PUSH(&replay->arena, replay->missing, replay->as_is ? NULL : missing);
     item->run_count++;

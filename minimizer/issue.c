@@ -106,7 +106,7 @@ static void write_description(struct buffer *out, const struct repro *repro, con
 
 static void write_steps(struct buffer *out, const struct repro *repro, const char *listing)
 {
-    g_autofree char *command = target_command_text(repro->target, repro->knobs, &repro->test_case);
+    g_autofree char *command = target_command_text(repro->target, repro->knobs, &repro->test_case, &repro->outcome);
     buffer_text(out,
                 "### Reproduction Steps\n\nUnpack the attached archive and run `sh repro.sh`, which exits with 1 while "
                 "the failure is there. It runs:\n\n");

@@ -85,7 +85,8 @@ static struct outcome not_started(const struct job *job, const struct execution 
 {
     const char *errors = (const char *)execution->process.output.data;
     const char *reason = arena_format(job->arena, "it does not start: %.*s", (int)strcspn(errors, "\n"), errors);
-    return (struct outcome){VERDICT_CRASH, job_not_run(job->runner, job->arena, reason).signature, "", 0};
+    reason = job_not_run(job->runner, job->arena, reason).signature;
+    return (struct outcome){VERDICT_CRASH, reason, reason, 0};
 }
 
 /* A stop may be an earlier program's doing, so it counts only for the first program of a run. */

@@ -203,8 +203,8 @@ static struct outcome run_application(struct seat *seat, struct arena *arena, co
 {
     const struct target *target = run->subject->target;
     struct batch control = {seat_runner(seat, target), arena, run->options, 0};
-    const char *failure = batch_check(&control);
-    if (failure != NULL)
+    const char *failure = execution_obstacle(arena, target, run->options, &run->test_case);
+    if (failure != NULL || (failure = batch_check(&control)) != NULL)
         return job_not_run(control.runner, arena, failure);
     struct comparison comparison = {.job = {control.runner, arena, script_settings(arena, target, run->options.knobs),
                                             &run->test_case, job_limits(target, &run->test_case, INFINITY, false),
@@ -227,10 +227,13 @@ void comparison_run(struct seat *seat, struct arena *arena, struct run *run)
         references_check(run->subject->references, arena, &run->test_case).case_class == CLASS_MALFORMED)
         return;
     double earlier = run->outcome.cpu_seconds;
-    const char *obstacle = execution_obstacle(arena, target, run->options, &run->test_case);
-    if (!driver_is_present(&run->test_case))
-        run->outcome = obstacle != NULL ? not_compared(arena, obstacle) : run_application(seat, arena, run);
-    else
+    /* A program that can never run here is compiled and no more. Upgrades that a knob forbids are a mistake. */
+    const char *obstacle = execution_obstacle(arena, target, run->options, &(struct test_case){0});
+    if (obstacle != NULL)
+        run->outcome = not_compared(arena, obstacle);
+    else if (driver_is_present(&run->test_case))
         run->outcome = run_program(seat, arena, run);
+    else
+        run->outcome = run_application(seat, arena, run);
     run->outcome.cpu_seconds += earlier;
 }

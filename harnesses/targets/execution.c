@@ -64,7 +64,7 @@ struct outcome execution_prepare(const struct job *job, enum side side)
         if (command == NULL)
             continue;
         struct outcome earlier = outcome;
-        outcome = job_run(&build, command);
+        outcome = job_run(&build, arena_format(arena, "%sexec %s", script_major(arena, target), command));
         outcome.cpu_seconds += earlier.cpu_seconds;
         if (outcome.verdict == VERDICT_OK)
             outcome.output = arena_format(arena, "%s%s", earlier.output, outcome.output);

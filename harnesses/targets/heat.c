@@ -42,7 +42,6 @@ static struct outcome attempt(struct judge *judge, enum side side, struct entran
     bool is_final = entrants->count == 1 || outcome.verdict == VERDICT_OK || outcome.verdict == VERDICT_NOT_RUN;
     size_t left = 0;
     judge->cpu_seconds += outcome.cpu_seconds;
-    if (getenv("DBG")) g_printerr("side %d n %zu %.2f %s\n", side, entrants->count, outcome.cpu_seconds, outcome.signature); //DBG
     VECTOR_EACH (entrant, *entrants) {
         if ((*entrant)->failure.verdict != VERDICT_OK)
             fail(judge, *entrant, (*entrant)->failure);

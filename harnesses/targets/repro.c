@@ -1,10 +1,12 @@
 /* repro.sh: the definition's own commands, with what fetches the compiler and what recognises the failure. */
 #include "harnesses/targets/classify.h"
 #include "harnesses/targets/packages.h"
+#include "harnesses/targets/recipe.h"
 #include "harnesses/targets/script.h"
 #include "harnesses/targets/scrub.h"
 #include "lib/base/buffer.h"
 #include "lib/base/text.h"
+#include "lib/program/driver.h"
 
 #include <signal.h>
 
@@ -67,24 +69,22 @@ static const char *user_command(struct arena *arena, const struct target *target
     return buffer_string(&out);
 }
 
-static const char *preparation(struct arena *arena, const struct target *target, const char *const *knobs,
-                               const struct test_case *test_case)
-{
-    return arena_format(arena, "%s%s", script_case(arena, target, test_case), script_settings(arena, target, knobs));
-}
-
-char *target_command_text(const struct target *target, const char *const *knobs, const struct test_case *test_case)
+char *target_command_text(const struct target *target, const char *const *knobs, const struct test_case *test_case,
+                          const struct outcome *outcome)
 {
     ARENA_SCOPED(arena);
     const char *assembly = script_quote(&arena, arena_format(&arena, "case/%s", test_case->assembly.name));
     if (target->command != NULL)
         return g_strconcat(user_command(&arena, target, assembly), "\n", NULL);
+    struct recipe recipe = recipe_for(&arena, target, knobs, test_case, outcome);
     struct buffer out = {.arena = &arena};
-    buffer_text(&out, preparation(&arena, target, knobs, test_case));
-    for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
-        if (target->definition->commands[stage] != NULL)
-            buffer_format(&out, "%s\n", script_command(&arena, target, stage));
-    return g_strdup(scrub(&arena, target, NULL, buffer_string(&out)));
+    buffer_format(&out, "%s%s", recipe.files, recipe.variables);
+    VECTOR_EACH (step, recipe.builds)
+        buffer_format(&out, "%s\n", step->command);
+    buffer_text(&out, recipe.functions);
+    VECTOR_EACH (step, recipe.runs)
+        buffer_format(&out, "# The %s:\n(set --; " RECIPE_FOLDERS "\n%s)\n", step->name, step->command);
+    return g_strdup(scrub(&arena, recipe.target, NULL, buffer_string(&out)));
 }
 
 static void add_fetch(struct buffer *out, const struct target *target)
@@ -160,25 +160,40 @@ static void add_footer(struct buffer *out, const struct test_case *test_case)
     buffer_format(out, "\n} >>\"$work\"/case/%s\n", file);
 }
 
-static void add_stages(struct buffer *out, const struct target *target, const char *const *knobs,
-                       const struct test_case *test_case)
+static void add_stages(struct buffer *out, const struct recipe *recipe)
 {
-    struct arena *arena = out->arena;
-    buffer_text(out, "cd \"$work\" || exit 125\nstage() {\n    watch env -i PATH=" SCRIPT_PATH
-                     " LC_ALL=C.UTF-8 HOME=\"$work/out\" TMPDIR=\"$work/out\"");
+    const struct target *target = recipe->target;
+    buffer_format(out, "cd \"$work\" || exit 125\n%sstage() {\n    watch env -i PATH=" SCRIPT_PATH
+                     " LC_ALL=C.UTF-8 HOME=\"$work/out\" TMPDIR=\"$work/out\"", recipe->files);
     VECTOR_EACH (folder, target->folders)
         buffer_format(out, " %s=\"$%s\"", folder->name, folder->name);
     buffer_format(out, "%s sh \"$1.sh\"\n}\n", target->setup == NULL ? "" : " SETUP=\"$SETUP\"");
-    struct buffer calls = {.arena = arena};
-    for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
-        if (target->definition->commands[stage] == NULL)
-            continue;
-        const char *script = arena_format(arena, "%sexec %s", preparation(arena, target, knobs, test_case),
-                                          script_command(arena, target, stage));
-        buffer_format(out, "cat >%s.sh <<'END_OF_FILE'\n%s\nEND_OF_FILE\n", stage_names[stage], script);
-        buffer_format(&calls, "%sstage %s", calls.size > 0 ? " && " : "", stage_names[stage]);
+    VECTOR_EACH (step, recipe->runs)
+        buffer_format(out, "cat >%s.sh <<'END_OF_FILE'\n%s%sset --\n" RECIPE_FOLDERS "\nexec >%s.txt\n%s\nEND_OF_FILE\n",
+                      step->name, recipe->variables, recipe->functions, step->name, step->command);
+    struct buffer calls = {.arena = out->arena};
+    VECTOR_EACH (step, recipe->builds) {
+        buffer_format(out, "cat >%s.sh <<'END_OF_FILE'\n%sexec %s\nEND_OF_FILE\n", step->name, recipe->variables, step->command);
+        buffer_format(&calls, "%sstage %s", calls.size > 0 ? " && " : "", step->name);
     }
-    buffer_format(out, "%s\n", buffer_string(&calls));
+    if (calls.size != 0)
+        buffer_format(out, "%s%s\n", buffer_string(&calls),
+                      recipe->runs.count == 0 ? "" : " || cannot 'it no longer compiles'");
+}
+
+/* Each side's file gets a last line that says how it ended. */
+static void add_comparison(struct buffer *out, const struct test_case *test_case)
+{
+    buffer_text(out, "\nrun() {\n    stage \"$1\"\n    thrown=''\n"
+                     "    [ \"$status\" = 0 ] || thrown=$(grep -aoE '[[:alnum:]_.]+Exception' log | head -n 1)\n"
+                     "    echo \"[${limit:+$limit limit, }${thrown:-status $status}]\" >>\"$1.txt\"\n}\n"
+                     "run reference\n");
+    if (driver_is_present(test_case))
+        buffer_text(out, "grep -q ': ' reference.txt || cannot 'the reference did not run'\n");
+    buffer_text(out, "run target\nif ! cmp -s reference.txt target.txt; then\n"
+                     "    diff -a -u reference.txt target.txt | head -n 200\n"
+                     "    echo 'repro.sh: it still fails' >&2\n    exit 1\nfi\n"
+                     "echo 'repro.sh: this failure is gone' >&2\n");
 }
 
 /* The last line of the output that says how the stage ended. */
@@ -240,7 +255,8 @@ char *target_repro_script(const struct target *target, const char *const *knobs,
     const char *version = target_version(target);
     buffer_format(&out, "#!/bin/sh\n# %s%s%s, %s: %s\n%s", target->name, version[0] == '\0' ? "" : " ", version,
                   verdict_name(outcome->verdict), text_line(&arena, bytes_of(outcome->signature)), prologue);
-    add_folders(&out, target);
+    struct recipe recipe = recipe_for(&arena, target, knobs, test_case, outcome);
+    add_folders(&out, recipe.target);
     buffer_format(&out, "seconds=%.0f megabytes=%" G_GUINT64_FORMAT "\nulimit -c 0\n%s%s",
                   script_seconds(target, test_case), script_megabytes(target, test_case), script_stack_limit,
                   watch_function);
@@ -250,13 +266,16 @@ char *target_repro_script(const struct target *target, const char *const *knobs,
     VECTOR_EACH (reference, test_case->references)
         add_renaming(&out, reference->name);
     if (target->command == NULL) {
-        add_stages(&out, target, knobs, test_case);
+        add_stages(&out, &recipe);
     } else {
         const char *assembly = arena_format(&arena, "\"$work\"/case/%s",
                                             script_quote(&arena, script_file_name(&arena, test_case->assembly.name)));
         buffer_format(&out, "# Paths outside the working folder have lost their folders.\nwatch %s\n",
                       user_command(&arena, target, assembly));
     }
-    add_verdict(&out, outcome);
+    if (recipe.runs.count != 0)
+        add_comparison(&out, test_case);
+    else
+        add_verdict(&out, outcome);
     return g_strdup(scrub(&arena, &(struct target){0}, NULL, buffer_string(&out)));
 }

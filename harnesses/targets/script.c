@@ -86,6 +86,8 @@ const char *script_case(struct arena *arena, const struct target *target, const 
 
 static const char *continued(struct arena *arena, const char *text)
 {
+    if (text == NULL)
+        return NULL;
     g_autoptr(GString) lines = g_string_new(text);
     g_string_replace(lines, "\n", " \\\n    ", 0);
     return arena_string(arena, bytes_of(lines->str));
@@ -100,13 +102,12 @@ const char *script_build(struct arena *arena, const struct target *target, enum 
 {
     const struct definition *definition = target->definition;
     const char *command = definition->program.commands[stage];
-    if (command == NULL && (command = definition->commands[stage]) == NULL)
-        return NULL;
-    if (strstr(command, "MAJOR") == NULL)
-        return arena_format(arena, "exec %s", continued(arena, command));
-    return arena_format(arena, "MAJOR=%lu\nexec %s",
-                        target->version == NULL ? NEWEST_MAJOR : strtoul(target->version, NULL, 10),
-                        continued(arena, command));
+    return continued(arena, command != NULL ? command : definition->commands[stage]);
+}
+
+const char *script_major(struct arena *arena, const struct target *target)
+{
+    return arena_format(arena, "MAJOR=%lu\n", target->version == NULL ? NEWEST_MAJOR : strtoul(target->version, NULL, 10));
 }
 
 const char *script_functions(struct arena *arena, const struct target *target)

@@ -23,11 +23,12 @@ const char *script_file_name(struct arena *arena, const char *name);
 /* Sets ASSEMBLY, NAME, LIBRARY and the positional parameters. */
 const char *script_case(struct arena *arena, const struct target *target, const struct test_case *test_case);
 
-/* A stage's command, as one logical line without its line feed. */
+/* A stage's command, as one logical line without its line feed; NULL if there is none. */
 const char *script_command(struct arena *arena, const struct target *target, enum stage stage);
 
-/* What compiles or links a program so that it can run; NULL if that stage has nothing to do. */
+/* The same for compiling or linking a program so that it can run. It needs what script_major sets. */
 const char *script_build(struct arena *arena, const struct target *target, enum stage stage);
+const char *script_major(struct arena *arena, const struct target *target);
 
 /* Defines what script_execution may call. */
 const char *script_functions(struct arena *arena, const struct target *target);
