@@ -1,38 +1,7 @@
 #!/usr/bin/env bash
 # fuzz, from start to archives, and its ways of ending.
-# shellcheck source=tests/e2e/suite.sh
-source "$(dirname "${BASH_SOURCE[0]}")/suite.sh"
-
-# wait_for COMMAND...: for up to two minutes.
-wait_for() {
-    local tries=0
-    until "$@" >/dev/null 2>&1; do
-        ((++tries < 1200)) || fail "it never came true: $*"
-        sleep 0.1
-    done
-}
-
-report_says() {
-    jq -e "$1" campaign/report.json
-}
-
-# Starts a campaign of an hour, in which time each test ends it. Job control keeps SIGINT from being ignored.
-start_campaign() {
-    set -m
-    "$kit" fuzz --time 1h -o campaign "$@" >out 2>err &
-    campaign=$!
-    set +m
-    trap 'kill -KILL "$campaign" 2>/dev/null || true' EXIT
-}
-
-# stop_campaign SIGNAL STATUS
-stop_campaign() {
-    local status=0
-    kill "-$1" "$campaign"
-    wait "$campaign" || status=$?
-    trap - EXIT
-    ((status == $2)) || fail "status $status, not $2:"$'\n'"$(cat err)"
-}
+# shellcheck source=tests/e2e/campaigns.sh
+source "$(dirname "${BASH_SOURCE[0]}")/campaigns.sh"
 
 descendants() {
     local child
@@ -52,7 +21,7 @@ are_gone() {
 
 test_real_compilers_give_findings_whose_archives_reproduce() {
     needs crossgen2 ilc mono-aot coreclr
-    start_campaign --no-minimize -t crossgen2 -t ilc -t mono-aot --seed 1
+    start_campaign --no-minimize --only mutants -t crossgen2 -t ilc -t mono-aot --seed 1
     wait_for report_says '[.findings[] | select(.verdict == "crash").target] | unique | length >= 3'
     stop_campaign INT 130
     contains out 'Best findings'
@@ -64,7 +33,7 @@ test_real_compilers_give_findings_whose_archives_reproduce() {
     local target archive round
     for target in crossgen2 ilc mono-aot; do
         for round in 20 40 80; do
-            expect 0 "$kit" fuzz -t "$target" --time "$round" -o campaign --jobs 1
+            expect 0 "$kit" fuzz -t "$target" --only mutants --time "$round" -o campaign --jobs 1
             archive=$(jq -r --arg target "$target" 'first(.findings[] | select(.target == $target).archive // empty)' campaign/report.json)
             [[ -z $archive ]] || break
         done
