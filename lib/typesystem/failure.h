@@ -86,4 +86,5 @@ struct load_failure {
     enum load_blame blame;
     const struct assembly *assembly; /* NULL for a spent budget, and where no row is at fault */
     struct token token;              /* the row at fault, in that assembly */
+    const char *exception;           /* what CoreCLR throws, where that is not usual for the rule; else NULL */
 };

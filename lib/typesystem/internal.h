@@ -179,6 +179,10 @@ const struct load_failure *failure_of_type(struct loader_thread *thread, enum lo
 const struct load_failure *failure_of_method(struct loader_thread *thread, enum load_rule rule,
                                              const struct method *method, const struct assembly *other);
 
+/* A failure that has its row, with an exception of its own. */
+const struct load_failure *failure_thrown_as(struct loader_thread *thread, const struct load_failure *failure,
+                                             const char *exception);
+
 /* Something named by the row is not there at all, which is skew whoever asks. */
 const struct load_failure *failure_of_absence(struct loader_thread *thread, enum load_rule rule,
                                               const struct assembly *assembly, struct token token);

@@ -21,6 +21,19 @@ static const struct type *field_type(struct loader_thread *thread, const struct 
     return owner == owner->definition ? field->type : type_substitute(thread, field->type, type_context(owner));
 }
 
+/* CoreCLR lays out the value types among a field's generic arguments first, whether the field holds them or not. It
+ * makes an exception only for the very type that has the field. */
+static void need_arguments(struct loader_thread *thread, const struct type *owner, const struct type *stored,
+                           type_vector *needs)
+{
+    TYPE_EACH (argument, stored->arguments) {
+        if (argument->kind != KIND_STRUCT || argument == owner || !spend(thread, 1))
+            continue;
+        need_arguments(thread, owner, argument, needs);
+        VECTOR_PUSH(thread_arena(thread), *needs, argument);
+    }
+}
+
 static void list_needs(struct loader_thread *thread, const struct type *type, type_vector *needs)
 {
     struct arena *arena = thread_arena(thread);
@@ -34,8 +47,11 @@ static void list_needs(struct loader_thread *thread, const struct type *type, ty
     for (const struct declared_field *field = fields->items; field < fields->items + fields->count && spend(thread, 1);
          field++) {
         const struct type *stored = field->flags & FIELD_STATIC ? NULL : field_type(thread, type, field);
-        if (stored != NULL && stored->failure == NULL && holds_value(field, stored))
-            VECTOR_PUSH(arena, *needs, stored);
+        if (stored == NULL || stored->failure != NULL || !holds_value(field, stored))
+            continue;
+        if (type == type->definition)
+            need_arguments(thread, type, stored, needs);
+        VECTOR_PUSH(arena, *needs, stored);
     }
 }
 
@@ -119,7 +135,8 @@ static const struct load_failure *place(struct layout_builder *builder, const st
     uint32_t packing = image_cell(assembly_image(type->assembly), row, CLASS_LAYOUT_PACKING_SIZE);
     uint32_t stated_size = image_cell(assembly_image(type->assembly), row, CLASS_LAYOUT_CLASS_SIZE);
     if (packing > PACKING_LIMIT || (packing & (packing - 1)) != 0)
-        return failure_of_type(thread, LOAD_BAD_PACKING, type, NULL);
+        return failure_thrown_as(thread, failure_of_type(thread, LOAD_BAD_PACKING, type, NULL),
+                                 packing > UINT8_MAX ? NULL : "System.BadImageFormatException");
     if (packing == 0)
         packing = DEFAULT_PACKING;
     if (kind == TYPE_EXPLICIT_LAYOUT)

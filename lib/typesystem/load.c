@@ -44,15 +44,30 @@ static const struct load_failure *check_layout(struct loader_thread *thread, con
     return type_layout(thread, type)->failure;
 }
 
+/* A constraint is built with all its arguments, but is not held to their constraints or to the rules of access. */
+static const struct load_failure *check_built(struct loader_thread *thread, const struct type *type)
+{
+    const struct load_failure *failure = check_table(thread, type);
+    if (failure == NULL)
+        failure = check_layout(thread, type);
+    TYPE_EACH (argument, type->arguments)
+        if (failure == NULL && spend(thread, 1))
+            failure = check_built(thread, argument);
+    return failure;
+}
+
 static const struct load_failure *check_constraints(struct loader_thread *thread, const struct type *type,
                                                     struct type_list variables)
 {
     const struct load_failure *failure = check_variables(thread, variables);
     TYPE_EACH (variable, variables) {
         struct type_list constraints = type_constraints(thread, variable);
-        TYPE_EACH (constraint, constraints)
+        TYPE_EACH (constraint, constraints) {
+            if (failure == NULL)
+                failure = check_built(thread, constraint);
             if (failure == NULL)
                 failure = check_access(thread, type, constraint);
+        }
     }
     return failure;
 }
@@ -110,6 +125,20 @@ static const struct load_failure *check_definition(struct loader_thread *thread,
         memo_remember(thread, type_memo(type, FACT_RULES), failure == NULL ? &success : failure, &out_of_work));
 }
 
+static const struct load_failure *check_static_arguments(struct loader_thread *thread, const struct type *type)
+{
+    const struct declared_fields *fields = type_fields(thread, type);
+    spend_on_scan(thread, fields->count);
+    for (const struct declared_field *field = fields->items; field < fields->items + fields->count; field++) {
+        if (!(field->flags & FIELD_STATIC) || field->element != ELEMENT_TYPE_VARIABLE)
+            continue;
+        const struct type *stored = type_substitute(thread, field->type, type_context(type));
+        if (type_is_byref_like(stored))
+            return failure_of_use(thread, LOAD_BYREF_LIKE_FIELD, type->assembly, type_origin(stored));
+    }
+    return NULL;
+}
+
 static const struct load_failure *check_instantiation(struct loader_thread *thread, const struct type *type)
 {
     const struct load_failure *failure = check_definition(thread, type->definition);
@@ -121,6 +150,8 @@ static const struct load_failure *check_instantiation(struct loader_thread *thre
         failure = check_interfaces_distinct(thread, type);
     if (failure == NULL)
         failure = check_layout(thread, type);
+    if (failure == NULL)
+        failure = check_static_arguments(thread, type);
     return failure != NULL ? failure : check_covariant_returns(thread, type);
 }
 

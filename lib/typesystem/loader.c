@@ -27,7 +27,7 @@ const struct load_failure *failure_at(struct loader_thread *thread, enum load_ru
                                       const struct assembly *assembly, struct token token, const struct assembly *other)
 {
     enum load_blame blame = other == NULL || other == assembly ? BLAME_OWN : BLAME_SKEW;
-    return failure_create(thread, (struct load_failure){rule, blame, assembly, token});
+    return failure_create(thread, (struct load_failure){rule, blame, assembly, token, NULL});
 }
 
 const struct load_failure *failure_of_type(struct loader_thread *thread, enum load_rule rule, const struct type *type,
@@ -42,10 +42,18 @@ const struct load_failure *failure_of_method(struct loader_thread *thread, enum 
     return failure_at(thread, rule, method->owner->assembly, method->token, other);
 }
 
+const struct load_failure *failure_thrown_as(struct loader_thread *thread, const struct load_failure *failure,
+                                             const char *exception)
+{
+    struct load_failure copy = *failure;
+    copy.exception = exception;
+    return failure_create(thread, copy);
+}
+
 const struct load_failure *failure_of_absence(struct loader_thread *thread, enum load_rule rule,
                                               const struct assembly *assembly, struct token token)
 {
-    return failure_create(thread, (struct load_failure){rule, BLAME_SKEW, assembly, token});
+    return failure_create(thread, (struct load_failure){rule, BLAME_SKEW, assembly, token, NULL});
 }
 
 const struct load_failure *failure_of_use(struct loader_thread *thread, enum load_rule rule,
@@ -63,7 +71,7 @@ const struct load_failure *failure_placed(struct loader_thread *thread, const st
     if (failure == NULL || assembly == NULL || failure->assembly != NULL || failure->rule == LOAD_OUT_OF_WORK)
         return failure;
     if (failure->blame != BLAME_OWN)
-        return failure_create(thread, (struct load_failure){failure->rule, failure->blame, assembly, token});
+        return failure_create(thread, (struct load_failure){failure->rule, failure->blame, assembly, token, NULL});
     const struct unplaced_failure *unplaced = (const struct unplaced_failure *)failure;
     return failure_at(thread, failure->rule, assembly, token,
                       unplaced->first != NULL ? unplaced->first : unplaced->second);

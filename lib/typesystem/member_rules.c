@@ -138,10 +138,14 @@ static const struct load_failure *check_field(struct loader_thread *thread, cons
     if (field->type->failure != NULL && field_needs_its_type(field))
         return field->flags & FIELD_LITERAL ? NULL : field->type->failure;
     bool is_static = field->flags & FIELD_STATIC;
-    if (field->element == ELEMENT_VOID || (!is_static && field->flags & FIELD_HAS_RVA) ||
+    if ((!is_static && field->flags & FIELD_HAS_RVA) ||
         (!is_static && (owner->kind == KIND_INTERFACE || token_row(owner->token) == 1)))
         return failure_at(thread, LOAD_BAD_FIELD, assembly, field->token, NULL);
-    if (is_static && (field->element == ELEMENT_BYREF || type_is_byref_like(field->type)))
+    if (field->element == ELEMENT_VOID)
+        return failure_thrown_as(thread, failure_at(thread, LOAD_BAD_FIELD, assembly, field->token, NULL),
+                                 "System.Runtime.InteropServices.COMException");
+    if (is_static && (field->element == ELEMENT_BYREF ||
+                      (field->element != ELEMENT_TYPED_REFERENCE && type_is_byref_like(field->type))))
         return failure_at(thread, LOAD_BYREF_LIKE_FIELD, assembly, field->token,
                           field->element == ELEMENT_BYREF ? NULL : type_origin(field->type));
     /* II.16.3.2: the collector does not scan the file. */

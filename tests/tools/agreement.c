@@ -1,7 +1,7 @@
 /* agreement [OPTION...] [FILE...]
  * Compares the model's answers with those of unoptimized CoreCLR, for the programs in the files or else for fresh ones.
  * Prints each disagreement, then totals by family and kind, and why the model could not tell. Exits 1 on a
- * disagreement. */
+ * disagreement. A crash of CoreCLR is no answer to compare with, so it is shown and counted apart. */
 #include "corpora/generate/generate.h"
 #include "harnesses/targets/trial.h"
 #include "lib/program/predict.h"
@@ -23,13 +23,15 @@ static const GOptionEntry options[] = {
     {"family", 0, 0, G_OPTION_ARG_STRING, &family, "Only this family", "NAME"},
     {"malformed", 0, 0, G_OPTION_ARG_INT, &malformed_share, "The share whose types may break rules", "PERCENT"},
     {"jobs", 0, 0, G_OPTION_ARG_INT, &jobs, "How many batches run at once", "N"},
-    {"save", 0, 0, G_OPTION_ARG_FILENAME, &folder, "Where programs with a disagreement go", "FOLDER"},
+    {"save", 0, 0, G_OPTION_ARG_FILENAME, &folder, "Where programs that do not agree throughout go", "FOLDER"},
     {"model-only", 0, 0, G_OPTION_ARG_NONE, &model_only, "Do not run CoreCLR", NULL},
     {"all", 0, 0, G_OPTION_ARG_NONE, &show_all, "Print every observation", NULL},
     {0},
 };
 
-enum result { AGREED, DISAGREED, UNTOLD, UNRUN, RESULT_COUNT };
+enum result { AGREED, DISAGREED, CRASHED, UNTOLD, UNRUN, RESULT_COUNT };
+
+static const char *const result_names[] = {"agree", "DIFFER", "CRASH", "untold", "not run"};
 
 struct tally {
     size_t results[RESULT_COUNT];
@@ -74,7 +76,8 @@ static void reach(void *parts, UNUSED size_t observation, uint64_t part)
     g_hash_table_add(parts, GSIZE_TO_POINTER(part));
 }
 
-static void predict(struct survey *survey, struct arena *arena, struct sample *sample, struct trial *trial)
+/* Whether the model tells any answer. */
+static bool predict(struct survey *survey, struct arena *arena, struct sample *sample, struct trial *trial)
 {
     struct timespec start, end;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
@@ -87,6 +90,10 @@ static void predict(struct survey *survey, struct arena *arena, struct sample *s
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
     survey->model_seconds += (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9;
     survey->programs++;
+    for (size_t index = 0; index < trial->predicted.count; index++)
+        if (trial->predicted.items[index].kind != ANSWER_NONE)
+            return true;
+    return false;
 }
 
 static enum result judge(struct survey *survey, const struct sample *sample, const struct trial *trial, size_t index)
@@ -98,11 +105,12 @@ static enum result judge(struct survey *survey, const struct sample *sample, con
         index < trial->expected.count ? trial->expected.items[index] : (struct answer){.text = "not run"};
     enum result result = model.kind == ANSWER_NONE     ? UNTOLD
                          : real.kind == ANSWER_NONE    ? UNRUN
+                         : real.kind == ANSWER_STOP    ? CRASHED
                          : answer_equal(&model, &real) ? AGREED
                                                        : DISAGREED;
     const char *place = arena_format(program->arena, "%s %s", sample->name, observation->name);
-    if (result == DISAGREED || show_all)
-        printf("%s %s: the model says %s%s, CoreCLR %s\n", result == DISAGREED ? "DIFFERS" : "", place,
+    if (result == DISAGREED || result == CRASHED || show_all)
+        printf("%s %s: the model says %s%s, CoreCLR %s\n", result_names[result], place,
                result == UNTOLD ? "nothing, as " : "", answer_text(program, &model), answer_text(program, &real));
     if (result == UNTOLD)
         add(survey->reasons, model.text, result, place);
@@ -116,17 +124,29 @@ static enum result judge(struct survey *survey, const struct sample *sample, con
 static void compare(struct survey *survey, struct arena *arena, struct sample *samples, struct trial *trials,
                     size_t count)
 {
-    for (size_t index = 0; index < count; index++)
-        predict(survey, arena, &samples[index], &trials[index]);
+    /* A program that the model can tell nothing of may not even start, which is slow to find out in a batch. */
+    size_t runnable = 0;
+    for (size_t index = 0; index < count; index++) {
+        struct sample sample = samples[index];
+        struct trial trial = trials[index];
+        size_t place = predict(survey, arena, &sample, &trial) || show_all ? runnable++ : index;
+        samples[index] = samples[place];
+        trials[index] = trials[place];
+        samples[place] = sample;
+        trials[place] = trial;
+    }
     if (!model_only)
         trials_run(survey->crew, arena, survey->subject,
-                   (struct run_options){.generated = true, .reference_only = true}, trials, count);
+                   (struct run_options){.generated = true, .reference_only = true}, trials, runnable);
     for (size_t index = 0; index < count; index++) {
-        size_t before = survey->disagreements;
-        for (size_t observation = 0; observation < trials[index].predicted.count; observation++)
-            survey->disagreements += judge(survey, &samples[index], &trials[index], observation) == DISAGREED;
+        bool keep = show_all;
+        for (size_t observation = 0; observation < trials[index].predicted.count; observation++) {
+            enum result result = judge(survey, &samples[index], &trials[index], observation);
+            survey->disagreements += result == DISAGREED;
+            keep |= result != AGREED && result != UNRUN;
+        }
         GError *error = NULL;
-        if (folder != NULL && (survey->disagreements != before || show_all))
+        if (folder != NULL && keep)
             check(folder_create(folder, &error) &&
                       file_replace(arena_format(arena, "%s/%s.dll", folder, samples[index].name),
                                    case_encode(arena, &trials[index].test_case), &error),
@@ -169,8 +189,9 @@ static void compare_file(struct survey *survey, const char *path)
 static gboolean print_group(void *name, void *value, UNUSED void *context)
 {
     const size_t *results = ((const struct tally *)value)->results;
-    printf("%s: %zu agree, %zu differ, %zu untold, %zu not run\n", (const char *)name, results[AGREED],
-           results[DISAGREED], results[UNTOLD], results[UNRUN]);
+    printf("%s:", (const char *)name);
+    for (enum result result = 0; result < RESULT_COUNT; result++)
+        printf(" %zu %s%s", results[result], result_names[result], result + 1 == RESULT_COUNT ? "\n" : ",");
     return FALSE;
 }
 

@@ -267,6 +267,9 @@ void machine_initialize_mentioned(struct machine *machine);
 
 struct block *machine_static_field(struct machine *machine, const struct field *field);
 
+/* Gives up if a read whose value is not used might not start the static constructor. */
+void machine_check_dropped_read(struct machine *machine, const struct field *field);
+
 /* The bytes of a field with an RVA. */
 struct bytes machine_field_data(struct machine *machine, const struct field *field);
 

@@ -34,6 +34,16 @@ static struct pointer point_at_instance(struct machine *machine, struct value in
     return (struct pointer){.block = object->block, .extent = {owner, 0, 1, true}};
 }
 
+/* Whether all that happens to what the step loads is that it is popped. */
+static bool is_dropped(const struct machine *machine, const struct step *step)
+{
+    const struct code *code = machine->top->frame->code;
+    const struct step *next = step + 1, *end = code->steps + code->step_count;
+    if (step->opcode == OP_LDSFLDA && next < end && next->opcode >= OP_LDIND_I1 && next->opcode <= OP_LDIND_REF)
+        next++;
+    return step->opcode != OP_STSFLD && next < end && next->opcode == OP_POP;
+}
+
 /* Takes the instance from the stack, if the instruction has one. */
 static const struct pointer *point_at_field(struct machine *machine, const struct step *step)
 {
@@ -42,6 +52,8 @@ static const struct pointer *point_at_field(struct machine *machine, const struc
     struct value instance = has_instance ? machine_pop(machine) : (struct value){0};
     MACHINE_COVER(machine, AREA_FIELD, step->opcode, instance.kind, machine_type_sort(field->type),
                   field->owner->flags & TYPE_LAYOUT_MASK, machine_is_shared(field->owner));
+    if (field->flags & FIELD_STATIC && is_dropped(machine, step))
+        machine_check_dropped_read(machine, field);
     if (field->flags & FIELD_STATIC)
         return machine_point_at(machine, machine_static_field(machine, field), field->type, 0);
     machine_require(machine, has_instance && (instance.kind != VALUE_STRUCT || step->opcode == OP_LDFLD),

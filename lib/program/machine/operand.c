@@ -8,14 +8,17 @@ static const char *exception_of(struct machine *machine, const struct load_failu
         return NULL;
     machine_require(machine, failure->blame != BLAME_BUDGET, "the loader gave up");
     MACHINE_COVER(machine, AREA_LOAD, failure->rule, failure->blame, token_table(failure->token));
+    if (failure->exception != NULL)
+        return failure->exception;
     switch (failure->rule) {
     case LOAD_BAD_TOKEN:
     case LOAD_BAD_SIGNATURE:
     case LOAD_BAD_VARIABLE:
-    case LOAD_TYPE_SPEC_IN_SIGNATURE:
     case LOAD_NESTING_LOOP:
     case LOAD_MISSING_CORE_TYPE:
         machine_give_up(machine, "the metadata is malformed");
+    case LOAD_TYPE_SPEC_IN_SIGNATURE:
+        return "System.BadImageFormatException";
     case LOAD_MISSING_ASSEMBLY:
         return "System.IO.FileNotFoundException";
     case LOAD_MISSING_METHOD:
@@ -87,6 +90,14 @@ static bool needs_lookup(struct machine *machine, const struct type *written, st
     return false;
 }
 
+/* To check access, the JIT also loads a type over the variables of the code that names it. */
+static const char *load_as_written(struct machine *machine, const struct method *user, const struct type *written,
+                                   struct step *step)
+{
+    step->looked_up |= needs_lookup(machine, written, method_context(user));
+    return machine_load_type(machine, written);
+}
+
 static const char *resolve_type(struct machine *machine, const struct method *user, struct token token,
                                 struct step *step)
 {
@@ -100,11 +111,11 @@ static const char *resolve_type(struct machine *machine, const struct method *us
     if (step->opcode != OP_LDTOKEN) {
         require_closed(machine, user, type->open);
         machine_require(machine, type->element != ELEMENT_VOID && type->kind != KIND_BYREF, "an operand is no type");
+        machine_require(machine, step->opcode != OP_BOX || !type_is_byref_like(type), "it boxes what cannot be boxed");
     }
     const struct type *written = type_from_token(machine->thread, assembly, token, method_context(user->definition));
     require_access(machine, type_is_accessible(machine->thread, user->owner->definition, written));
-    step->looked_up |= needs_lookup(machine, written, method_context(user));
-    return NULL;
+    return load_as_written(machine, user, written, step);
 }
 
 /* A member whose signature names a type that is gone can be called missing just as well as that type. */
@@ -171,9 +182,9 @@ static const char *load_parent(struct machine *machine, const struct method *use
     struct token parent = image_ref(&assembly->lookup->image, member_ref_of(assembly, token), MEMBER_REF_CLASS);
     const struct type *written = type_from_token(machine->thread, assembly, parent, method_context(user->definition));
     require_access(machine, type_is_accessible(machine->thread, user->owner->definition, written));
-    if (step->constrained != NULL)
-        step->looked_up |= needs_lookup(machine, written, method_context(user));
-    return machine_load_type(machine, type_from_token(machine->thread, assembly, parent, method_context(user)));
+    const char *exception =
+        machine_load_type(machine, type_from_token(machine->thread, assembly, parent, method_context(user)));
+    return exception != NULL ? exception : load_as_written(machine, user, written, step);
 }
 
 /* Where CoreCLR instantiates a method, it takes what is in the method's slot, and then checks access to that. */

@@ -137,6 +137,18 @@ struct block *machine_static_field(struct machine *machine, const struct field *
     return block;
 }
 
+/* Even unoptimized, CoreCLR drops an unused read of a thread's static field along with the constructor that it should
+ * start. Which reads count as unused is the JIT's affair. */
+void machine_check_dropped_read(struct machine *machine, const struct field *field)
+{
+    const struct statics *statics = statics_of(machine, field->owner);
+    if (statics->state == NOT_STARTED || statics->exception != NULL)
+        machine_require(machine,
+                        token_is_nil(lookup_attribute(field->owner->assembly->lookup, field->token, "System",
+                                                      "ThreadStaticAttribute")),
+                        "CoreCLR may skip the static constructor for an unused read of a thread's field");
+}
+
 void machine_check_read(struct machine *machine, struct block *block)
 {
     if (!machine->untimely)
