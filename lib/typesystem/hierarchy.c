@@ -56,7 +56,7 @@ static const struct load_failure *check_base(struct loader_thread *thread, const
     if (base->failure != NULL)
         return base->failure;
     if (type->kind == KIND_INTERFACE)
-        return type_role(base) == ROLE_OBJECT ? NULL : failure_of_type(thread, LOAD_BAD_BASE, type, NULL);
+        return failure_of_type(thread, LOAD_BAD_BASE, type, NULL);
     if (base->kind == KIND_INTERFACE)
         return failure_of_type(thread, LOAD_INTERFACE_BASE, type, base->assembly);
     if (base->flags & TYPE_SEALED || type_is_value(base))
@@ -114,7 +114,7 @@ static const struct load_failure *build_definition(struct loader_thread *thread,
     const struct type *base = written_base(thread, type);
     const struct load_failure *failure = check_base(thread, type, base);
     type_vector map = {0};
-    if (failure == NULL && base != NULL && type->kind != KIND_INTERFACE)
+    if (failure == NULL && base != NULL)
         failure = inherit(thread, base, hierarchy, &map);
 
     struct span rows = lookup_children(type->assembly->lookup, TABLE_INTERFACE_IMPL, type->token);

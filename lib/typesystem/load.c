@@ -211,6 +211,16 @@ static void reach(struct walk *walk, const struct type *type, const struct type 
         VECTOR_PUSH(thread_arena(walk->thread), walk->pending, (struct visit){type, user});
 }
 
+/* For an interface over nothing but the value type that has it, CoreCLR keeps only the definition until it needs more.
+ */
+static const struct type *loaded_interface(const struct type *type, const struct type *interface)
+{
+    TYPE_EACH (argument, interface->arguments)
+        if (argument != type || !type_is_value(type))
+            return interface;
+    return interface->definition;
+}
+
 /* What is reached last is visited first. */
 static void reach_parts(struct walk *walk, struct visit visit)
 {
@@ -226,7 +236,7 @@ static void reach_parts(struct walk *walk, struct visit visit)
             if (is_stored_value(&fields->items[index]))
                 reach(walk, type_substitute(thread, fields->items[index].type, type_context(type)), user);
         for (uint32_t index = hierarchy->interfaces.count; index-- != hierarchy->inherited;)
-            reach(walk, hierarchy->interfaces.items[index], user);
+            reach(walk, loaded_interface(type, hierarchy->interfaces.items[index]), user);
         reach(walk, hierarchy->base, user);
     }
     for (uint32_t index = type->arguments.count; index-- != 0;)

@@ -191,7 +191,12 @@ static void load_function(struct machine *machine, const struct step *step)
 
 static void load_virtual_function(struct machine *machine, const struct step *step)
 {
-    const struct method *method = machine_find_target_on(machine, WAY_LDVIRTFTN, step->method, machine_pop(machine));
+    struct value receiver = machine_pop(machine);
+    bool is_direct = (step->method->flags & (METHOD_VIRTUAL | METHOD_FINAL)) != METHOD_VIRTUAL ||
+                     step->method->owner->flags & TYPE_SEALED;
+    machine_require(machine, machine_object_or_null(machine, receiver) != NULL || !is_direct,
+                    "CoreCLR does not check for null where ldvirtftn has only one possible target");
+    const struct method *method = machine_find_target_on(machine, WAY_LDVIRTFTN, step->method, receiver);
     machine_push(machine, (struct value){.kind = VALUE_FUNCTION, .dispatched = true, .method = method});
 }
 

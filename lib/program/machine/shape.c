@@ -46,7 +46,10 @@ static struct shape instance_shape(struct machine *machine, const struct type *t
     const struct layout *layout = type_layout(machine->thread, type);
     machine_require(machine, layout->failure == NULL, "a type has no layout");
     machine_require(machine, depth < SHAPE_DEPTH_LIMIT && layout->size <= SHAPE_SIZE_LIMIT, "a type is too large");
-    machine_spend(machine, layout->field_count);
+    machine_spend(machine, layout->field_count + layout->byrefs.count);
+    for (uint32_t index = 0; index < layout->byrefs.count; index++)
+        machine_require(machine, layout->byrefs.items[index].offset % POINTER_SIZE == 0,
+                        "the collector misses a misaligned byref");
 
     bool is_explicit = (type->flags & TYPE_LAYOUT_MASK) == TYPE_EXPLICIT_LAYOUT;
     struct shape shape = {.size = layout->size, .fixed = is_explicit || layout->sequential};
