@@ -105,10 +105,9 @@ static const struct type *read_function(struct reader *reader, const struct sign
     uint32_t convention = node->convention, kind = convention & CONVENTION_MASK;
     if (kind > CONVENTION_VARARG && kind != CONVENTION_UNMANAGED && kind != CONVENTION_PROPERTY)
         return fault(reader, LOAD_BAD_SIGNATURE, NULL);
-    /* As a type, a function pointer is only managed or unmanaged. */
-    if (node->element != ELEMENT_ROOT && !reader->pattern)
-        convention =
-            kind == CONVENTION_DEFAULT || kind == CONVENTION_VARARG ? CONVENTION_DEFAULT : CONVENTION_UNMANAGED;
+    /* As a type, a function pointer does not tell the unmanaged conventions apart. */
+    if (node->element != ELEMENT_ROOT && !reader->pattern && kind != CONVENTION_DEFAULT && kind != CONVENTION_VARARG)
+        convention = (convention - kind) | CONVENTION_UNMANAGED;
     if (node->child->element == ELEMENT_SENTINEL)
         return fault(reader, LOAD_BAD_SIGNATURE, NULL);
     struct type shape = {

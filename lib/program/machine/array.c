@@ -101,12 +101,17 @@ static struct value get(struct machine *machine, struct element_access access)
     return machine_load(machine, locate(machine, access), access.type);
 }
 
+static void check_store(struct machine *machine, const struct type *element, struct value value)
+{
+    if (type_is_reference(element) && machine_object_or_null(machine, value) != NULL &&
+        !machine_is_instance(machine, value, element))
+        machine_raise(machine, "System.ArrayTypeMismatchException");
+}
+
 static void set(struct machine *machine, struct element_access access, struct value value)
 {
     const struct pointer *element = locate(machine, access);
-    if (type_is_reference(access.type) && machine_object_or_null(machine, value) != NULL &&
-        !machine_is_instance(machine, value, element->target))
-        machine_raise(machine, "System.ArrayTypeMismatchException");
+    check_store(machine, element->target, value);
     machine_store(machine, element, type_is_reference(access.type) ? element->target : access.type, value);
 }
 
@@ -132,9 +137,19 @@ struct value machine_array_method(struct machine *machine, struct invocation inv
     bool is_set = bytes_are(method->name, "Set");
     struct element_access access = {machine_coerce(machine, arguments[0], method->owner), arguments + 1,
                                     invocation.count - 1 - is_set, type_element(method->owner)};
-    if (!is_set)
-        return bytes_are(method->name, "Get") ? get(machine, access) : address(machine, access, read_only);
-    set(machine, access, machine_coerce(machine, arguments[invocation.count - 1], access.type));
+    if (bytes_are(method->name, "Get"))
+        return get(machine, access);
+    /* Unlike the instructions, these check types before bounds. Address compares whole array types, so it refuses a
+     * vector that stands in for an array of rank 1. */
+    const struct type *actual = machine_object_of(machine, access.array)->type;
+    if (!is_set) {
+        if (!read_only && type_is_reference(access.type) && actual != method->owner)
+            machine_raise(machine, "System.ArrayTypeMismatchException");
+        return address(machine, access, read_only);
+    }
+    struct value value = machine_coerce(machine, arguments[invocation.count - 1], access.type);
+    check_store(machine, type_element(actual), value);
+    set(machine, access, value);
     return (struct value){0};
 }
 

@@ -33,8 +33,8 @@ static const struct type *find_member(struct machine *machine, const struct type
     bool only_field = layout->field_count == 1 && type->kind == KIND_STRUCT;
     if (depth == MEMBER_DEPTH_LIMIT || !(only_field || machine_instance_shape(machine, type).fixed_offsets))
         return NULL;
-    if (layout->repeat > 1)
-        offset %= layout->size / layout->repeat;
+    if (layout->repeat > 1 && offset / layout->fields->size < layout->repeat)
+        offset %= layout->fields->size;
     machine_spend(machine, layout->field_count);
     for (uint32_t index = 0; index < layout->field_count; index++) {
         const struct placed_field *field = &layout->fields[index];

@@ -28,7 +28,7 @@ static const uint8_t *find_padding(struct machine *machine, const struct type *t
         const struct placed_field *field = &layout->fields[index];
         const uint8_t *inner = variable_shape(machine, field->type, depth + 1).padding;
         for (uint32_t copy = 0; copy < layout->repeat; copy++) {
-            uint8_t *at = padding + field->offset + copy * (layout->size / layout->repeat);
+            uint8_t *at = padding + field->offset + copy * field->size;
             if (inner == NULL)
                 memset(at, false, field->size);
             else
