@@ -1,7 +1,5 @@
 #include "corpora/generate/values.h"
 
-#include "corpora/generate/define.h"
-
 enum { RANK_LIMIT = 32 };
 
 const struct form *form_nullable(struct module *module, const struct form *type)
@@ -101,4 +99,10 @@ void emit_is_something(struct code *code, const struct form *type)
     else
         emit_number(code, type, 0);
     emit(code, OP_CGT_UN);
+}
+
+void emit_function_veil(struct generator *generator, struct code *code)
+{
+    if (!one_in(generator, 8))
+        emit_hide(generator, code, FORM_NATIVE_INT);
 }

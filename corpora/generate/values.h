@@ -1,7 +1,7 @@
 /* Code that makes and reads arrays, Nullables and other plain values. */
 #pragma once
 
-#include "corpora/generate/code.h"
+#include "corpora/generate/generator.h"
 
 const struct form *form_nullable(struct module *module, const struct form *type);
 
@@ -44,3 +44,6 @@ void emit_something(struct code *code, const struct form *type);
 
 /* Turns a number, a pointer or a reference into 0 if it is zero, and else 1. */
 void emit_is_something(struct code *code, const struct form *type);
+
+/* Mostly hides the function pointer on the stack. One that a compiler sees makes a direct call of `calli`. */
+void emit_function_veil(struct generator *generator, struct code *code);

@@ -134,7 +134,7 @@ unsigned feature_ability(const char *name)
         {"covariant-returns", ABILITY_COVARIANT_RETURNS},
         {"inline-arrays", ABILITY_INLINE_ARRAYS},
         {"byref-fields", ABILITY_BYREF_FIELDS},
-        {"int128", ABILITY_INT128},
+        {"intrinsic-values", ABILITY_INTRINSIC_VALUES},
         {"lower-bounds", ABILITY_LOWER_BOUNDS},
         {"generic-cycles", ABILITY_GENERIC_CYCLES},
         {"deep-generics", ABILITY_DEEP_GENERICS},

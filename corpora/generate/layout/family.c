@@ -35,6 +35,24 @@ static void observe_constant(struct layout_program *program, struct token fill, 
     code_return(code);
 }
 
+/* II.16.3: a static whose value lies in the file. */
+static void observe_mapped_data(struct layout_program *program, struct token digest)
+{
+    struct module *module = program->module;
+    const struct shape *shape = program->shape;
+    uint32_t flags = PUBLIC_STATIC | FIELD_HAS_RVA | (one_in(program->generator, 2) ? FIELD_INIT_ONLY : 0);
+    const struct row *field = define_field(module, program->generator->program, "mapped", flags, shape->form);
+    uint8_t *data = arena_allocate(module->arena, shape->extent);
+    for (uint32_t index = 0; index < shape->extent; index++)
+        data[index] = (uint8_t)(37 * index + 1);
+    *row_cell(define_child(module, FIELD_RVA_FIELD, field->id), FIELD_RVA_RVA) =
+        (struct cell){.bytes = {data, shape->extent}, .value = sizeof(uint64_t)};
+    struct code *code = begin_observation(program->generator, "layout");
+    emit_token(code, OP_LDSFLD, field->id);
+    emit_token(code, OP_CALL, digest);
+    code_return(code);
+}
+
 static void observe_measures(struct layout_program *program)
 {
     struct generator *generator = program->generator;
@@ -68,6 +86,9 @@ static void build(struct generator *generator)
     }
     if (uses(generator, LAYOUT_PREINITIALIZED, 2))
         observe_constant(&program, fill, digest);
+    if (program.shape->is_fixed && program.shape->form->element == ELEMENT_VALUE_TYPE &&
+        !program.shape->is_byref_like && uses(generator, LAYOUT_MAPPED_DATA, 1))
+        observe_mapped_data(&program, digest);
     if (program.shape->is_fixed && uses(generator, LAYOUT_MEASURES, 1))
         observe_measures(&program);
 }
@@ -85,7 +106,7 @@ static const struct feature features[LAYOUT_FEATURE_COUNT] = {
     [LAYOUT_INHERITANCE] = {"inheritance", 0},
     [LAYOUT_BYREF_LIKE] = {"byref-like", 0},
     [LAYOUT_BYREF_FIELD] = {"byref-field", ABILITY_BYREF_FIELDS},
-    [LAYOUT_WIDE_VALUE] = {"int128", ABILITY_INT128},
+    [LAYOUT_INTRINSIC_VALUE] = {"intrinsic-value", ABILITY_INTRINSIC_VALUES},
     [MEMBER_INTEGER] = {"integer", 0},
     [MEMBER_FLOAT] = {"float", 0},
     [MEMBER_REFERENCE] = {"reference", 0},
@@ -114,6 +135,7 @@ static const struct feature features[LAYOUT_FEATURE_COUNT] = {
     [LAYOUT_COLLECTION] = {"collection", 0},
     [LAYOUT_JITTED] = {"jitted", 0},
     [LAYOUT_PREINITIALIZED] = {"preinitialized", 0},
+    [LAYOUT_MAPPED_DATA] = {"mapped-data", 0},
     [LAYOUT_MEASURES] = {"measures", 0},
 };
 

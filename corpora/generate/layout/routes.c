@@ -143,6 +143,12 @@ static void through_array(const struct trip *trip)
         emit_load(code, values[index]);
         emit_element(code, OP_STELEM, array);
     }
+    if (one_in(trip->program->generator, 4)) {
+        emit_token(code, OP_CALL,
+                   method_named(code->module, form_core_class(code->module, "System", "Array"), "Clone",
+                                form_method(code->module, FORM_OBJECT, NO_FORMS)));
+        emit_type(code, OP_CASTCLASS, array);
+    }
     maybe_collect(trip);
     emit_ints(code, 1, indexes);
     emit_element(code, OP_LDELEM, array);
@@ -306,6 +312,7 @@ static void emit_passing(const struct trip *trip, struct callee *callee, unsigne
     }
     if (way == WAY_CALLI) {
         emit_token(code, OP_LDFTN, target);
+        emit_function_veil(trip->program->generator, code);
         emit_calli(code, callee_signature(code->module, callee, callee->owner == NULL ? 0 : CONVENTION_HAS_THIS, 0,
                                           trip->type));
         return;

@@ -106,16 +106,54 @@ static const struct shape *make_nullable(struct layout_program *program)
                                              .is_leaf = true, .extent = 2 * inner->extent, .alignment = inner->extent});
 }
 
-/* These stay zero. They push their neighbours about, by a layout that another assembly decides. */
+static const struct form *foreign_struct(struct module *module, const char *assembly, const char *space,
+                                         const char *name)
+{
+    return form_named(module, ELEMENT_VALUE_TYPE,
+                      module_type_ref(module, module_assembly_ref(module, assembly), space, name));
+}
+
+/* The JIT keeps Vector2, Vector3 and Vector4 in one register, though they have ordinary fields. */
+static const struct shape *make_float_vector(struct layout_program *program)
+{
+    static const char *const fields[] = {"X", "Y", "Z", "W"};
+    struct module *module = program->module;
+    uint32_t count = 2 + pick(program->generator, 3);
+    const struct form *form = foreign_struct(module, "System.Numerics.Vectors", "System.Numerics",
+                                             arena_format(module->arena, "Vector%u", count));
+    struct shape *shape = new_shape(program, (struct shape){form, .extent = 16, .alignment = POINTER});
+    const struct shape *part = number_shape(program, ELEMENT_R4);
+    for (uint32_t index = 0; index < count; index++) {
+        struct path path = {field_named(module, form, fields[index], part->form), .to = part};
+        VECTOR_PUSH(module->arena, shape->paths, arena_copy(module->arena, &path, sizeof path));
+    }
+    return shape;
+}
+
+static const struct shape *make_intrinsic_value(struct layout_program *program)
+{
+    static const char intrinsics[] = "System.Runtime.Intrinsics";
+    struct module *module = program->module;
+    if (one_in(program->generator, 2))
+        return make_float_vector(program);
+    uint32_t size = 8U << pick(program->generator, 3);
+    const struct form *form = size == 16 && one_in(program->generator, 2)
+                                  ? form_named(module, ELEMENT_VALUE_TYPE, recent_type(module, "System", "Int128"))
+                                  : form_instance(module,
+                                                  foreign_struct(module, intrinsics, intrinsics,
+                                                                 arena_format(module->arena, "Vector%u`1", 8 * size)),
+                                                  FORMS(FORM_INT));
+    return new_shape(program, (struct shape){form, .extent = size, .alignment = size});
+}
+
+/* Most stay zero. They push their neighbours about, by a layout that another assembly decides. */
 static const struct shape *make_framework_value(struct layout_program *program)
 {
     static const char *const names[] = {"Guid", "Decimal", "DateTime", "DateTimeOffset"};
-    struct module *module = program->module;
-    const struct form *form = form_core_struct(module, "System", PICK(program->generator, names));
-    bool is_wide = uses(program->generator, LAYOUT_WIDE_VALUE, 1);
-    if (is_wide)
-        form = form_named(module, ELEMENT_VALUE_TYPE, recent_type(module, "System", "Int128"));
-    return new_shape(program, (struct shape){form, .extent = 16, .alignment = is_wide ? 16 : POINTER});
+    if (uses(program->generator, LAYOUT_INTRINSIC_VALUE, 1))
+        return make_intrinsic_value(program);
+    const struct form *form = form_core_struct(program->module, "System", PICK(program->generator, names));
+    return new_shape(program, (struct shape){form, .extent = 16, .alignment = POINTER});
 }
 
 static const struct shape *make_member(struct layout_program *program, const struct shape *owner)

@@ -66,7 +66,8 @@ static void observe_element(struct generator *generator, const struct form *arra
     emit_something(code, element);
     emit_element(code, OP_STELEM, view);
     emit_ints(code, bound + PICK(generator, positions), form_rank(view));
-    bool by_address = one_in(generator, 3);
+    /* CoreCLR's Address of rank one refuses a vector of references, even of just that element type. */
+    bool by_address = one_in(generator, 3) && !(view->number == 1 && form_is_reference(element));
     emit_element(code, by_address ? OP_LDELEMA : OP_LDELEM, view);
     if (by_address)
         emit_type(code, OP_LDOBJ, element);

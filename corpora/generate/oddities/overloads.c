@@ -122,6 +122,7 @@ static void emit_overload_call(const struct overloads *scene, struct code *code,
     if (is_virtual)
         emit_load(code, receiver);
     emit_token(code, is_virtual ? OP_LDVIRTFTN : OP_LDFTN, method);
+    emit_function_veil(generator, code);
     emit_calli(code, form_function(module, signature->convention & CONVENTION_HAS_THIS, 0, signature->parts.items[0],
                                    form_parameters(signature)));
 }

@@ -16,10 +16,47 @@ static const struct form *emit_subject(struct site *site, const struct form *typ
     return target;
 }
 
+void emit_get_type(struct code *code)
+{
+    struct module *module = code->module;
+    emit_token(code, OP_CALLVIRT,
+               method_named(module, FORM_OBJECT, "GetType",
+                            form_method(module, form_core_class(module, "System", "Type"), NO_FORMS)));
+}
+
+/* Compilers fold this into a comparison of method tables, or into a constant. */
+static const struct form *test_type(struct site *site, const struct form *target)
+{
+    struct module *module = site->module;
+    const struct form *type = form_core_class(module, "System", "Type");
+    emit_get_type(site->code);
+    emit_type_of(site->code, target);
+    emit_token(site->code, OP_CALL,
+               method_named(module, type, "op_Equality", form_static(module, FORM_BOOL, FORMS(type, type))));
+    site->exception = "NullReferenceException";
+    return FORM_INT;
+}
+
+/* III.4.23: a typed reference opens only as the type that it was made with. */
+static const struct form *open_typed_reference(struct site *site)
+{
+    const struct form *type = pick_tried_type(site->program), *made = site_name(site, type);
+    const struct form *target = site_name(site, pick_neighbour(site->program, type));
+    emit_address(site->code, code_local(site->code, made));
+    emit_type(site->code, OP_MKREFANY, made);
+    emit_type(site->code, OP_REFANYVAL, target);
+    site->exception = "InvalidCastException";
+    return form_around(site->module, ELEMENT_BYREF, target);
+}
+
 const struct form *write_cast(struct site *site)
 {
     static const enum opcode opcodes[] = {OP_CASTCLASS, OP_ISINST, OP_UNBOX_ANY};
+    if (uses(site->generator, THROWS_TYPED_REFERENCE, 8))
+        return open_typed_reference(site);
     const struct form *target = site_name(site, emit_subject(site, pick_tried_type(site->program)));
+    if (uses(site->generator, THROWS_TYPE_TEST, 5))
+        return test_type(site, target);
     enum opcode opcode = PICK(site->generator, opcodes);
     emit_type(site->code, opcode, target);
     return opcode == OP_UNBOX_ANY ? target : FORM_OBJECT;

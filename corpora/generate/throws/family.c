@@ -1,7 +1,7 @@
 /* What surrounds an operation: where its operands come from, what becomes of its result, and which handlers wait. */
 #include "corpora/generate/throws/throws.h"
 
-enum { VARIABLE_LIMIT = 3, STACK_LIMIT = 12, TRACE_WEIGHT = 1 << 16, CAUGHT = 99 };
+enum { VARIABLE_LIMIT = 3, STACK_LIMIT = 20, TRACE_WEIGHT = 1 << 16, CAUGHT = 99 };
 
 const struct form *site_name(struct site *site, const struct form *type)
 {
@@ -170,6 +170,20 @@ static unsigned pick_operation(struct generator *generator)
     return pick_feature(generator, OPERATION_CAST, RESULT_USED - OPERATION_CAST);
 }
 
+void emit_interlude(struct site *site)
+{
+    if (site->is_nested || !uses(site->generator, THROWS_NESTED, 5))
+        return;
+    struct site inner = *site;
+    inner.is_nested = true;
+    inner.is_caught = false;
+    emit_operation(&inner, pick_operation(site->generator));
+    site->arguments = inner.arguments;
+    emit_int(site->code, 0);
+    emit(site->code, OP_AND);
+    emit(site->code, OP_ADD);
+}
+
 /* Of two operations in one expression, the first must throw first. */
 static void emit_expression(struct site *site, unsigned kind)
 {
@@ -307,10 +321,13 @@ static const struct feature features[THROWS_FEATURE_COUNT] = {
     [THROWS_INLINED] = {"inlined", 0},
     [THROWS_GENERIC_CODE] = {"generic-code", 0},
     [THROWS_PAIR] = {"pair", 0},
+    [THROWS_NESTED] = {"nested", 0},
     [THROWS_LOOP] = {"loop", 0},
     [THROWS_GENERAL_ARRAY] = {"general-array", 0},
     [THROWS_ENUM] = {"enum", 0},
     [THROWS_FAR_FIELD] = {"far-field", 0},
+    [THROWS_TYPE_TEST] = {"type-test", 0},
+    [THROWS_TYPED_REFERENCE] = {"typed-reference", 0},
 };
 
 const struct family throws_family = {"throws", 26, build, features, COUNT_OF(features)};

@@ -39,7 +39,7 @@ static struct token define_idle(struct site *site, const struct form *owner, uin
     bool is_generic = one_in(site->generator, 5);
     uint8_t convention = CONVENTION_HAS_THIS | (is_generic ? CONVENTION_GENERIC : 0);
     struct row *method = define_method(module, row_of(site, owner), helper_name(site->generator, "Idle"), flags,
-                                       form_function(module, convention, is_generic, FORM_INT, NO_FORMS));
+                                       form_function(module, convention, is_generic, FORM_INT, FORMS(FORM_INT)));
     struct code *code = code_begin(module, method);
     emit_int(code, 7);
     code_return(code);
@@ -49,19 +49,24 @@ static struct token define_idle(struct site *site, const struct form *owner, uin
     return method_with(module, member_on(module, method, owner), FORMS(site_name(site, FORM_STRING)));
 }
 
+/* The argument is worked out before the receiver is checked. */
+static void emit_idle_call(struct site *site, struct token method)
+{
+    emit_integer(site, FORM_INT, 1);
+    emit_token(site->code, OP_CALLVIRT, method);
+}
+
 static uint32_t pick_method_flags(struct generator *generator)
 {
     static const uint32_t flags[] = {ACCESS_PUBLIC, PUBLIC_NEW_SLOT, PUBLIC_NEW_SLOT | METHOD_FINAL};
     return PICK(generator, flags);
 }
 
-/* III.3.19: `call` takes a null receiver. */
+/* Never by `call`: it takes a null receiver, but NativeAOT assumes on purpose that there is none. */
 static const struct form *call_method(struct site *site)
 {
     const struct form *type = emit_receiver(site);
-    uint32_t flags = pick_method_flags(site->generator);
-    bool is_checked = flags != ACCESS_PUBLIC || !one_in(site->generator, 3);
-    emit_token(site->code, is_checked ? OP_CALLVIRT : OP_CALL, define_idle(site, type, flags));
+    emit_idle_call(site, define_idle(site, type, pick_method_flags(site->generator)));
     return FORM_INT;
 }
 
@@ -69,7 +74,7 @@ static const struct form *call_interface(struct site *site)
 {
     const struct form *type = actor_form(site->program, ACTOR_INTERFACE);
     emit_null(site, type);
-    emit_token(site->code, OP_CALLVIRT, define_idle(site, type, PUBLIC_NEW_SLOT));
+    emit_idle_call(site, define_idle(site, type, PUBLIC_NEW_SLOT));
     return FORM_INT;
 }
 
@@ -80,9 +85,15 @@ static const struct form *call_constrained(struct site *site)
     struct token method = define_idle(site, type, pick_method_flags(site->generator));
     emit_store(site->code, local);
     emit_address(site->code, local);
+    emit_integer(site, FORM_INT, 1);
     emit_type(site->code, OP_CONSTRAINED, type);
     emit_token(site->code, OP_CALLVIRT, method);
     return FORM_INT;
+}
+
+static const struct form *function_type(struct module *module)
+{
+    return form_instance(module, form_core_class(module, "System", "Func`2"), FORMS(FORM_INT, FORM_INT));
 }
 
 /* Only of a method that can be overridden. For any other, CoreCLR's JIT skips the check that III.4.18 demands even
@@ -90,7 +101,7 @@ static const struct form *call_constrained(struct site *site)
 static const struct form *load_method(struct site *site)
 {
     const struct form *type = emit_receiver_of(site, ACTOR_BASE_CLASS),
-                      *function = form_method(site->module, FORM_INT, NO_FORMS);
+                      *function = form_method(site->module, FORM_INT, FORMS(FORM_INT));
     bool wraps = one_in(site->generator, 2);
 
     if (wraps)
@@ -98,28 +109,24 @@ static const struct form *load_method(struct site *site)
     emit_token(site->code, OP_LDVIRTFTN, define_idle(site, type, PUBLIC_NEW_SLOT));
     if (!wraps)
         return function;
-    emit_new_delegate(site->code,
-                      form_instance(site->module, form_core_class(site->module, "System", "Func`1"), FORMS(FORM_INT)));
+    emit_new_delegate(site->code, function_type(site->module));
     return FORM_OBJECT;
 }
 
 static const struct form *invoke_delegate(struct site *site)
 {
     struct module *module = site->module;
-    const struct form *type = form_instance(module, form_core_class(module, "System", "Func`1"), FORMS(FORM_INT));
+    const struct form *type = function_type(module), *parameter = form_variable(module, 0);
     emit_null(site, type);
-    emit_token(site->code, OP_CALLVIRT,
-               method_named(module, type, "Invoke", form_method(module, form_variable(module, 0), NO_FORMS)));
+    emit_idle_call(
+        site, method_named(module, type, "Invoke", form_method(module, form_variable(module, 1), FORMS(parameter))));
     return FORM_INT;
 }
 
 static const struct form *get_type(struct site *site)
 {
-    struct module *module = site->module;
     emit_receiver(site);
-    emit_token(site->code, OP_CALLVIRT,
-               method_named(module, FORM_OBJECT, "GetType",
-                            form_method(module, form_core_class(module, "System", "Type"), NO_FORMS)));
+    emit_get_type(site->code);
     return FORM_OBJECT;
 }
 
@@ -129,7 +136,7 @@ static const struct form *access_field(struct site *site, const struct form *own
     static const enum opcode opcodes[] = {OP_LDFLD, OP_STFLD, OP_LDFLDA};
     enum opcode opcode = PICK(site->generator, opcodes);
     if (opcode == OP_STFLD)
-        emit_default(site->code, type);
+        emit_stored_value(site, type);
     emit_member(site->code, opcode, field, owner);
     return opcode == OP_LDFLD ? type : opcode == OP_STFLD ? FORM_VOID : form_around(site->module, ELEMENT_BYREF, type);
 }
@@ -194,9 +201,9 @@ static const struct form *use_byref(struct site *site)
 
 const struct form *write_null(struct site *site)
 {
-    static operation *const operations[] = {call_method, use_field, call_interface,  call_constrained,
-                                            load_method, use_field, invoke_delegate, get_type,
-                                            call_method, use_array, throw_null,      use_byref};
+    static operation *const operations[] = {call_method, use_field, call_interface, call_constrained, load_method,
+                                            use_field,   use_array, call_method,    invoke_delegate,  get_type,
+                                            call_method, use_array, throw_null,     use_byref};
     site->exception = "NullReferenceException";
     return PICK(site->generator, operations)(site);
 }

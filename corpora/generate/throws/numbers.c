@@ -3,12 +3,22 @@
 
 #include <math.h>
 
-static void emit_integer(struct site *site, const struct form *type, int64_t value)
+void emit_integer(struct site *site, const struct form *type, int64_t value)
 {
     emit_number(site->code, type == FORM_INT ? FORM_INT : FORM_LONG, value);
     if (type == FORM_NATIVE_INT)
         emit(site->code, OP_CONV_I);
     emit_veil(site, type);
+    if (type == FORM_INT)
+        emit_interlude(site);
+}
+
+void emit_stored_value(struct site *site, const struct form *type)
+{
+    if (type == FORM_INT)
+        emit_integer(site, type, 1);
+    else
+        emit_default(site->code, type);
 }
 
 static const struct form *pick_width(struct generator *generator)
@@ -122,7 +132,7 @@ const struct form *emit_element_access(struct site *site, const struct form *arr
     const struct form *element = array->parts.items[0];
     enum opcode opcode = PICK(site->generator, opcodes);
     if (opcode == OP_STELEM)
-        emit_default(site->code, element);
+        emit_stored_value(site, element);
     emit_element(site->code, opcode, array);
     return opcode == OP_LDELEM   ? element
            : opcode == OP_STELEM ? FORM_VOID

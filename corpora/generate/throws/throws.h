@@ -41,10 +41,13 @@ enum throws_feature {
     THROWS_INLINED,
     THROWS_GENERIC_CODE,
     THROWS_PAIR,
+    THROWS_NESTED,
     THROWS_LOOP,
     THROWS_GENERAL_ARRAY,
     THROWS_ENUM,
     THROWS_FAR_FIELD,
+    THROWS_TYPE_TEST,
+    THROWS_TYPED_REFERENCE,
     THROWS_FEATURE_COUNT,
 };
 
@@ -75,7 +78,7 @@ struct site {
     struct generator *generator;
     struct module *module;
     struct code *code;
-    bool is_generic;
+    bool is_generic, is_nested;
     VECTOR(const struct form *) arguments; /* for the variables that generic code has named */
     bool is_traced;                        /* side effects are counted, and a handler lets the count be seen */
     bool is_caught;                        /* `exception` is caught, so which of its subclasses comes does not show */
@@ -103,6 +106,15 @@ const struct form *site_name(struct site *site, const struct form *type);
 
 /* Decides how much the compiler knows of the operand on the stack. Its type holds no variable. */
 void emit_veil(struct site *site, const struct form *type);
+
+/* Now and then works another operation into the int32 on the stack, which keeps its value. */
+void emit_interlude(struct site *site);
+
+/* An int32, int64 or native int, through emit_veil and emit_interlude. */
+void emit_integer(struct site *site, const struct form *type, int64_t value);
+
+void emit_stored_value(struct site *site, const struct form *type);
+void emit_get_type(struct code *code);
 
 /* Loads, stores or takes the address of the element that the stack names. Returns the type of the result. */
 const struct form *emit_element_access(struct site *site, const struct form *array);
