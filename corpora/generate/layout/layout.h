@@ -70,9 +70,10 @@ struct shape {
     const struct form *form;
     const struct form *number; /* of a leaf: what it holds, under an enum or a Nullable */
     enum leaf_kind leaf_kind;
-    bool is_leaf, is_class, is_byref_like, has_pointers;
-    bool is_fixed;              /* every runtime lays it out alike, and any bits are a value */
-    uint32_t extent, alignment; /* no runtime takes more */
+    bool is_leaf, is_class, is_byref_like;
+    bool has_pointers, has_reals, has_filler; /* filler is room that a stated size adds */
+    bool is_fixed;                            /* every runtime lays it out alike, and any bits are a value */
+    uint32_t extent, alignment;               /* no runtime takes more */
     VECTOR(const struct path *) paths;
 };
 

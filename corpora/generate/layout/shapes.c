@@ -33,7 +33,7 @@ static struct shape *number_shape(struct layout_program *program, enum element e
     const struct form *form = form_builtin(element);
     uint32_t size = element_size(element);
     /* Only a blittable type keeps its stated layout in managed memory, and char is not blittable. */
-    return new_shape(program, (struct shape){form, form, LEAF_NUMBER, .is_leaf = true,
+    return new_shape(program, (struct shape){form, form, LEAF_NUMBER, .is_leaf = true, .has_reals = form_is_real(form),
                                              .is_fixed = element != ELEMENT_CHAR, .extent = size, .alignment = size});
 }
 
@@ -82,8 +82,8 @@ static const struct shape *make_empty(struct layout_program *program)
         uint32_t flags = one_in(program->generator, 4) ? TYPE_EXPLICIT_LAYOUT : TYPE_SEQUENTIAL_LAYOUT;
         const struct row *type = define_struct(program->module, "Empty", flags);
         state_layout(program->module, type, 0, size);
-        program->empty = new_shape(
-            program, (struct shape){form_of(program->module, type), .is_fixed = true, .extent = size, .alignment = 1});
+        program->empty = new_shape(program, (struct shape){form_of(program->module, type), .has_filler = true,
+                                                           .is_fixed = true, .extent = size, .alignment = 1});
     }
     return program->empty;
 }
@@ -121,7 +121,8 @@ static const struct shape *make_float_vector(struct layout_program *program)
     uint32_t count = 2 + pick(program->generator, 3);
     const struct form *form = foreign_struct(module, "System.Numerics.Vectors", "System.Numerics",
                                              arena_format(module->arena, "Vector%u", count));
-    struct shape *shape = new_shape(program, (struct shape){form, .extent = 16, .alignment = POINTER});
+    struct shape *shape =
+        new_shape(program, (struct shape){form, .has_reals = true, .extent = 16, .alignment = POINTER});
     const struct shape *part = number_shape(program, ELEMENT_R4);
     for (uint32_t index = 0; index < count; index++) {
         struct path path = {field_named(module, form, fields[index], part->form), .to = part};
@@ -228,6 +229,8 @@ static void add_members(struct layout_program *program, struct record *record, u
                          ACCESS_PUBLIC, is_variable ? form_variable(program->module, 0) : member->shape->form);
         add_paths(program, record, member);
         record->shape->has_pointers |= member->shape->has_pointers;
+        record->shape->has_reals |= member->shape->has_reals;
+        record->shape->has_filler |= member->shape->has_filler;
         record->shape->is_fixed &= member->shape->is_fixed;
         record->shape->alignment = (uint32_t)size_max(record->shape->alignment, member->shape->alignment);
     }
@@ -289,6 +292,12 @@ static void place(struct layout_program *program, struct record *record)
     uint32_t packing = may_state && uses(generator, LAYOUT_PACKED, 2) ? PICK(generator, packings) : 0;
     uint32_t size =
         may_state && !record->is_array && uses(generator, LAYOUT_STATED_SIZE, 3) ? PICK(generator, sizes) : 0;
+    /* The JIT crashes, with or without optimizing, where 5 to 7 bytes of a struct go into a float register. */
+    if (shape->has_reals) {
+        size = (uint32_t)align_up(size, sizeof(float));
+        packing = shape->has_filler ? (uint32_t)align_up(packing, sizeof(float)) : packing;
+    }
+    shape->has_filler |= size != 0;
     if (packing != 0 || size != 0)
         state_layout(program->module, record->type, packing, size);
     shape->extent = (uint32_t)align_up(size_max(end, start + size), shape->alignment);
