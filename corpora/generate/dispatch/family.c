@@ -14,7 +14,8 @@ static void build(struct generator *generator)
     struct scene scene = {.generator = generator, .module = generator->module, .arena = generator->arena};
     scene.only_references = uses(generator, WITH_CLASS_CONSTRAINTS, 3);
     scene.padding = uses(generator, WITH_MANY_PARAMETERS, 4) ? PICK(generator, paddings) : 0;
-    if (uses(generator, WITH_OTHER_RESULTS, 2))
+    scene.narrows = one_in(generator, 5) && feature_is_on(generator, WITH_COVARIANT_RETURNS);
+    if (uses(generator, WITH_OTHER_RESULTS, 3) || scene.narrows)
         scene.last_marker = define_field(scene.module, generator->program, "last", PUBLIC_STATIC, FORM_INT);
     make_nodes(&scene);
     write_marked_bodies(&scene);

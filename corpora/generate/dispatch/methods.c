@@ -126,22 +126,25 @@ static void override_explicitly(struct scene *scene, struct node *node, const st
         row->order = 0;
 }
 
-/* A result that a class may narrow `result` to, or NULL. */
+/* A result that a class may narrow `result` to, or NULL. Only the loader knows whether a variation is narrower. */
 static const struct form *pick_narrower(struct scene *scene, const struct node *node, const struct form *result)
 {
-    if (result->element == ELEMENT_OBJECT && one_in(scene->generator, 3))
-        return FORM_STRING;
+    if (result->element == ELEMENT_OBJECT && one_in(scene->generator, 3)) {
+        const struct form *other = pick_type_argument(scene, node, INVARIANT);
+        return other->element != ELEMENT_OBJECT && (form_is_reference(other) || scene->only_references) ? other : NULL;
+    }
     VECTOR_EACH (ancestor, node->ancestors)
         if (form_equal(*ancestor, result))
             return node->self;
-    return NULL;
+    const struct form *varied = form_is_open(result) ? result : pick_variation(scene, result);
+    return form_equal(varied, result) ? NULL : varied;
 }
 
 static bool override_covariantly(struct scene *scene, struct node *node, const struct member *member,
                                  const struct form *signature)
 {
     struct module *module = scene->module;
-    const struct form *result = pick_narrower(scene, node, signature->parts.items[0]);
+    const struct form *result = scene->narrows ? pick_narrower(scene, node, signature->parts.items[0]) : NULL;
     if (result == NULL || !uses(scene->generator, WITH_COVARIANT_RETURNS, 1))
         return false;
     signature = form_function(module, signature->convention, signature->number, result, form_parameters(signature));
@@ -232,9 +235,9 @@ static const struct form *pick_result(struct scene *scene, const struct node *no
 {
     if (scene->last_marker == NULL)
         return FORM_INT;
-    return node->kind == KIND_CLASS && !one_in(scene->generator, 3)
-               ? FORM_OBJECT
-               : pick_type_argument(scene, node, GENERIC_COVARIANT);
+    if (!scene->narrows || node->kind != KIND_CLASS || one_in(scene->generator, 4))
+        return pick_type_argument(scene, node, GENERIC_COVARIANT);
+    return one_in(scene->generator, 4) ? node->self : FORM_OBJECT;
 }
 
 /* Overloads over a variable and over a type come to coincide in the instantiation over that type. */
@@ -267,7 +270,7 @@ static void declare_root(struct scene *scene, struct node *node)
 static uint32_t pick_root_count(struct scene *scene, const struct node *node)
 {
     struct generator *generator = scene->generator;
-    if (node->members.count == 0)
+    if (node->members.count == 0 || (scene->narrows && node->base == FORM_OBJECT))
         return 1 + one_in(generator, 3);
     if (node->kind == KIND_INTERFACE)
         return one_in(generator, 4);

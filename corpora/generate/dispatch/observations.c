@@ -37,12 +37,13 @@ static void drop_if_repeated(struct generator *generator, struct row *observatio
     }
 }
 
-static enum sharing pick_sharing(struct generator *generator)
+static enum sharing pick_sharing(const struct scene *scene)
 {
-    return uses(generator, WITH_SHARED_CLASSES, 12)    ? SHARING_CLASS
-           : uses(generator, WITH_SHARED_VIRTUALS, 12) ? SHARING_VIRTUAL_METHOD
-           : uses(generator, WITH_SHARED_METHODS, 3)   ? SHARING_METHOD
-                                                       : SHARING_NONE;
+    struct generator *generator = scene->generator;
+    return !scene->has_shared_class && uses(generator, WITH_SHARED_CLASSES, 12) ? SHARING_CLASS
+           : uses(generator, WITH_SHARED_VIRTUALS, 12)                          ? SHARING_VIRTUAL_METHOD
+           : uses(generator, WITH_SHARED_METHODS, 3)                            ? SHARING_METHOD
+                                                                                : SHARING_NONE;
 }
 
 static void observe(struct scene *scene, const struct site *site)
@@ -50,9 +51,10 @@ static void observe(struct scene *scene, const struct site *site)
     struct generator *generator = scene->generator;
     const struct node *node = scene_node(scene, site->receiver);
     struct code *code = begin_observation(generator, site->method == NULL ? "cast" : "call");
-    enum sharing sharing = can_be_shared(scene, site) ? pick_sharing(generator) : SHARING_NONE;
+    enum sharing sharing = can_be_shared(scene, site) ? pick_sharing(scene) : SHARING_NONE;
     bool shared = sharing != SHARING_NONE;
-    bool has_receiver = (site->method == NULL || !is_static(site->method)) && !(shared && one_in(generator, 4));
+    bool has_receiver = (site->method == NULL || !is_static(site->method)) &&
+                        !(shared && one_in(generator, sharing == SHARING_VIRTUAL_METHOD ? 2 : 4));
     bool watched = has_receiver && site->method != NULL && node != NULL && node->counter != NULL;
 
     struct stacked top = has_receiver ? emit_receiver(scene, code, site) : (struct stacked){0};

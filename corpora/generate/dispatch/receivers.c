@@ -78,7 +78,7 @@ static void hidden(struct route route)
 static struct token define_static(struct route route, struct token owner, uint32_t flags)
 {
     struct scene *scene = route.scene;
-    const char *name = arena_format(scene->arena, "held%u", scene->generator->helper_count++);
+    const char *name = helper_name(scene->generator, "held");
     return define_field(scene->module, module_row(scene->module, owner), name, PUBLIC_STATIC | flags, route.held)->id;
 }
 

@@ -105,10 +105,13 @@ struct scene {
     struct arena *arena;
     VECTOR(struct node *) nodes; /* System.Object first; each names only itself and earlier ones */
     bool only_references;        /* every generic parameter has the `class` constraint */
+    bool narrows;                /* the classes are made for covariant returns */
     uint32_t padding;            /* the int32 parameters that end a signature */
     struct row *last_marker;     /* where methods have other results, the static in which they leave their answer */
     struct program *program;     /* the hierarchy alone, once it is made */
     struct code *initializer;    /* the static constructor of readonly receivers, once it is needed */
+    const struct row *virtuals;  /* the class of generic virtual methods that sites stand in, once it is needed */
+    bool has_shared_class;       /* one is enough, since a program should have few types */
 };
 
 /* A call, or without `method` a cast. Its forms are closed unless it stands in generic code. */
@@ -200,6 +203,10 @@ void emit_as_address(struct code *code, struct stacked top);
 
 /* Makes the call or the cast in some way, and leaves the answer. `top` is the receiver; a static call has none. */
 void emit_site(struct scene *scene, struct code *code, const struct site *site, struct stacked top);
+
+/* System.Func over those parameters and that result, and a call of its Invoke. */
+const struct form *function_type(struct module *module, struct form_list parameters, const struct form *result);
+void emit_invoke(struct code *code, const struct form *delegate);
 
 /* sharing.c */
 

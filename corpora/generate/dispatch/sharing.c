@@ -61,6 +61,23 @@ static bool is_always(const struct scene *scene, const struct form *from, const 
     return false;
 }
 
+static const struct row *define_shared_class(const struct scope *scope)
+{
+    struct scene *scene = scope->scene;
+    scene->has_shared_class = true;
+    return define_class(scene->module, arena_format(scene->arena, "Shared`%u", scope->count),
+                        TYPE_ABSTRACT | TYPE_SEALED, NULL);
+}
+
+static const struct row *class_of_virtuals(struct scene *scene)
+{
+    if (scene->virtuals == NULL) {
+        scene->virtuals = define_class(scene->module, "Virtuals", 0, NULL);
+        define_default_constructor(scene->module, scene->virtuals);
+    }
+    return scene->virtuals;
+}
+
 static struct code *begin_call_method(const struct scope *scope, struct form_list parameters)
 {
     struct generator *generator = scope->scene->generator;
@@ -71,12 +88,9 @@ static struct code *begin_call_method(const struct scope *scope, struct form_lis
                       in_class ? 0 : scope->count, FORM_INT, parameters);
     if (scope->sharing == SHARING_METHOD)
         return begin_helper(generator, "Call", 0, signature);
-    uint32_t number = generator->helper_count++;
-    struct row *type = in_class ? define_class(module, arena_format(module->arena, "G%u`%u", number, scope->count),
-                                               TYPE_ABSTRACT | TYPE_SEALED, NULL)
-                                : define_class(module, arena_format(module->arena, "G%u", number), 0, NULL);
-    return code_begin(module,
-                      define_method(module, type, "Call", in_class ? PUBLIC_STATIC : PUBLIC_NEW_SLOT, signature));
+    const struct row *type = in_class ? define_shared_class(scope) : class_of_virtuals(scope->scene);
+    return code_begin(module, define_method(module, type, helper_name(generator, "Call"),
+                                            in_class ? PUBLIC_STATIC : PUBLIC_NEW_SLOT, signature));
 }
 
 /* Starts the generic code. `bound` is what the first variable is constrained to, or NULL. */
@@ -98,28 +112,68 @@ static struct code *begin_shared(const struct scope *scope, struct form_list par
     return code;
 }
 
-/* `passed` is the type of what lies on the stack for the generic code, or NULL. A compiler for whole programs leaves
- * the instantiations in a generic virtual method to its run-time type loader. */
-static void emit_entry_to_shared(const struct scope *scope, struct code *code, const struct row *method,
-                                 const struct form *passed)
+/* What lies on the stack for the generic code, which may be nothing, goes aside while its target is pushed. */
+struct passed {
+    const struct form *form;
+    uint32_t local;
+};
+
+static struct passed set_aside(struct code *code, const struct form *form)
+{
+    struct passed passed = {form, form == NULL ? 0 : code_local(code, form)};
+    if (form != NULL)
+        emit_store(code, passed.local);
+    return passed;
+}
+
+static void bring_back(struct code *code, struct passed passed)
+{
+    if (passed.form != NULL)
+        emit_load(code, passed.local);
+}
+
+/* A compiler for whole programs leaves the instantiations in a generic virtual method to its run-time type loader. */
+static void enter_virtually(struct scene *scene, struct code *code, struct token method, const struct form *form)
+{
+    const struct form *type = form_of(scene->module, scene->virtuals);
+    struct passed passed = set_aside(code, form);
+    emit_token(code, OP_NEWOBJ, default_constructor_of(scene->module, type));
+    emit_hide(scene->generator, code, type);
+    bring_back(code, passed);
+    emit_token(code, OP_CALLVIRT, method);
+}
+
+/* The delegate is open, or closed over the method's parameter. */
+static void enter_by_delegate(struct scene *scene, struct code *code, struct token method, const struct form *form)
+{
+    bool closed = form != NULL && form_is_reference(form) && one_in(scene->generator, 2);
+    struct passed passed = set_aside(code, closed ? NULL : form);
+    const struct form *delegate =
+        function_type(scene->module, (struct form_list){&form, passed.form != NULL}, FORM_INT);
+    if (!closed)
+        emit(code, OP_LDNULL);
+    emit_token(code, OP_LDFTN, method);
+    emit_new_delegate(code, delegate);
+    bring_back(code, passed);
+    emit_invoke(code, delegate);
+}
+
+static void enter_shared(const struct scope *scope, struct code *code, const struct row *method,
+                         const struct form *passed)
 {
     struct module *module = code->module;
     struct form_list actuals = {scope->actuals, scope->count};
-    const struct row *type = module_row(module, method->owner);
-    if (scope->sharing == SHARING_CLASS) {
-        emit_member(code, OP_CALL, method, form_instance(module, form_of(module, type), actuals));
-    } else if (scope->sharing == SHARING_METHOD) {
-        emit_token(code, OP_CALL, method_with(module, method->id, actuals));
-    } else {
-        uint32_t local = passed == NULL ? 0 : code_local(code, passed);
-        if (passed != NULL)
-            emit_store(code, local);
-        emit_token(code, OP_NEWOBJ, define_default_constructor(module, type)->id);
-        emit_hide(scope->scene->generator, code, form_of(module, type));
-        if (passed != NULL)
-            emit_load(code, local);
-        emit_token(code, OP_CALLVIRT, method_with(module, method->id, actuals));
-    }
+    struct token token =
+        scope->sharing != SHARING_CLASS
+            ? method_with(module, method->id, actuals)
+            : member_on(module, method,
+                        form_instance(module, form_of(module, module_row(module, method->owner)), actuals));
+    if (scope->sharing == SHARING_VIRTUAL_METHOD)
+        enter_virtually(scope->scene, code, token, passed);
+    else if ((passed == NULL || passed->element != ELEMENT_BYREF) && uses(scope->scene->generator, WITH_DELEGATES, 5))
+        enter_by_delegate(scope->scene, code, token, passed);
+    else
+        emit_token(code, OP_CALL, token);
 }
 
 /* NULL for an empty stack. */
@@ -192,5 +246,5 @@ void emit_shared_site(struct scene *scene, struct code *code, const struct site 
         top = (struct stacked){inner.view, false};
     }
     emit_site(scene, shared, &inner, top);
-    emit_entry_to_shared(&scope, code, code_return(shared), passed);
+    enter_shared(&scope, code, code_return(shared), passed);
 }

@@ -107,7 +107,7 @@ static bool pick_relayed_call(struct scene *scene, const struct form *receiver, 
         !can_be_observed(scene, &closed) || !can_be_shared(scene, &closed))
         return false;
 
-    const char *name = arena_format(scene->arena, "Relay%u", scene->generator->helper_count++);
+    const char *name = helper_name(scene->generator, "Relay");
     struct declared *relay =
         node_declare(scene, node, name, one_in(scene->generator, 2) ? PUBLIC_NEW_SLOT : ACCESS_PUBLIC,
                      form_method(scene->module, FORM_INT, NO_FORMS));
@@ -213,7 +213,7 @@ bool pick_site(struct scene *scene, const struct form *receiver, struct site *si
         *site = pick_array_call(scene, !scene->only_references && one_in(generator, 4) ? FORM_INT : receiver);
         return true;
     }
-    if (uses(generator, WITH_ABSTRACT_RECEIVERS, 4) && pick_abstract_call(scene, site))
+    if (uses(generator, WITH_ABSTRACT_RECEIVERS, 10) && pick_abstract_call(scene, site))
         return true;
     if (uses(generator, WITH_RELAYS, 4) && pick_relayed_call(scene, receiver, site))
         return true;

@@ -2,7 +2,7 @@
 #include "corpora/generate/dispatch/scene.h"
 #include "lib/typesystem/dispatch.h"
 
-enum { NODE_LIMIT = 8, ATTEMPT_LIMIT = 4 };
+enum { OWN_NODE_LIMIT = 5, NODE_LIMIT = OWN_NODE_LIMIT + 2, ATTEMPT_LIMIT = 4 };
 
 static struct node *add_node(struct scene *scene, struct node node)
 {
@@ -278,8 +278,9 @@ void make_nodes(struct scene *scene)
     static const uint32_t interface_counts[] = {1, 1, 1, 2, 2, 2, 3, 3, 0}, class_counts[] = {1, 2, 2, 3, 3, 3, 4};
     struct generator *generator = scene->generator;
     add_core_nodes(scene);
-    size_t first = scene->nodes.count, classes = first + PICK(generator, interface_counts);
-    size_t end = size_min(classes + PICK(generator, class_counts), NODE_LIMIT);
+    size_t first = scene->nodes.count,
+           classes = first + (scene->narrows ? pick(generator, 2) : PICK(generator, interface_counts));
+    size_t end = size_min(classes + PICK(generator, class_counts) + scene->narrows, first + OWN_NODE_LIMIT);
     struct checkpoint checkpoints[NODE_LIMIT];
     for (unsigned attempt = 0;; attempt++) {
         while (attempt < ATTEMPT_LIMIT && scene->nodes.count < end) {
@@ -287,7 +288,7 @@ void make_nodes(struct scene *scene)
             save(scene->module, &checkpoints[index]);
             if (index < classes)
                 make_interface(scene);
-            else if (uses(generator, WITH_STRUCTS, 3))
+            else if (!scene->narrows && uses(generator, WITH_STRUCTS, 3))
                 make_struct(scene);
             else
                 make_class(scene, index + 1 == end);

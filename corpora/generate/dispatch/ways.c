@@ -78,8 +78,7 @@ static void call_by_pointer(const struct call *call, bool directly)
                                                                                  call->parameters));
 }
 
-/* System.Func over those parameters and that result. */
-static const struct form *function_type(struct module *module, struct form_list parameters, const struct form *result)
+const struct form *function_type(struct module *module, struct form_list parameters, const struct form *result)
 {
     const struct form *arguments[parameters.count + 1];
     for (uint32_t index = 0; index <= parameters.count; index++)
@@ -89,14 +88,16 @@ static const struct form *function_type(struct module *module, struct form_list 
                          (struct form_list){arguments, parameters.count + 1});
 }
 
-static struct token invoke_of(struct module *module, const struct form *delegate)
+void emit_invoke(struct code *code, const struct form *delegate)
 {
+    struct module *module = code->module;
     uint32_t count = delegate->parts.count - 1;
     const struct form *variables[count + 1];
     for (uint32_t index = 0; index <= count; index++)
         variables[index] = form_variable(module, index);
-    return method_named(module, delegate, "Invoke",
-                        form_method(module, variables[count], (struct form_list){variables, count}));
+    emit_token(code, OP_CALLVIRT,
+               method_named(module, delegate, "Invoke",
+                            form_method(module, variables[count], (struct form_list){variables, count})));
 }
 
 /* A result that is a reference can widen to object where the delegate is made, or by variance where it is invoked. */
@@ -110,8 +111,7 @@ static void call_by_delegate(const struct call *call, bool directly)
     emit_entry(call, directly);
     emit_new_delegate(call->code, made);
     emit_arguments(call);
-    emit_token(call->code, OP_CALLVIRT,
-               invoke_of(module, widening == 2 ? function_type(module, call->parameters, FORM_OBJECT) : made));
+    emit_invoke(call->code, widening == 2 ? function_type(module, call->parameters, FORM_OBJECT) : made);
 }
 
 /* A pointer to the method of a struct takes no box. */
@@ -133,7 +133,7 @@ static void emit_call(const struct call *call)
     bool directly = of_struct || (can_be_direct && uses(generator, WITH_DIRECT_CALLS, 8));
     if (uses(generator, WITH_DELEGATES, 5))
         call_by_delegate(call, directly);
-    else if (uses(generator, WITH_FUNCTION_POINTERS, 6) && can_point_at(call, directly))
+    else if (uses(generator, WITH_FUNCTION_POINTERS, 10) && can_point_at(call, directly))
         call_by_pointer(call, directly);
     else if (is_static(method))
         call_statically(call);
