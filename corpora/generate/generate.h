@@ -10,8 +10,9 @@ enum ability {
     ABILITY_COVARIANT_RETURNS = 2,
     ABILITY_INLINE_ARRAYS = 4,
     ABILITY_BYREF_FIELDS = 8,
-    ABILITY_GENERIC_CYCLES = 32, /* code that names ever larger instantiations, which crossgen2 follows for ever */
-    ABILITY_DEEP_GENERICS = 16,  /* instantiations that grow past the depth at which ILC stops following a cycle */
+    ABILITY_DEEP_GENERICS = 16,     /* instantiations that grow past the depth at which ILC stops following a cycle */
+    ABILITY_GENERIC_CYCLES = 32,    /* code that names ever larger instantiations, which crossgen2 follows for ever */
+    ABILITY_BREAKING_UPGRADES = 64, /* compiled code notices that a type has lost a supertype or changed its kind */
     ABILITY_SHARED_VIRTUAL_POINTERS = 128, /* ldvirtftn, not for a delegate, of an interface that holds a variable */
     ABILITY_INTRINSIC_VALUES = 256,        /* Int128 and the vector types */
     ABILITY_LOWER_BOUNDS = 512,            /* of arrays, other than zero */

@@ -138,6 +138,7 @@ unsigned feature_ability(const char *name)
         {"lower-bounds", ABILITY_LOWER_BOUNDS},
         {"generic-cycles", ABILITY_GENERIC_CYCLES},
         {"deep-generics", ABILITY_DEEP_GENERICS},
+        {"breaking-upgrades", ABILITY_BREAKING_UPGRADES},
         {"shared-virtual-pointers", ABILITY_SHARED_VIRTUAL_POINTERS},
     };
     for (size_t index = 0; index < COUNT_OF(abilities); index++)

@@ -66,10 +66,24 @@ static struct answer answer_with(const struct question *question, uint64_t devia
                                                  : (struct answer){.kind = ANSWER_NONE, .text = ""};
 }
 
+static bool stands_for(const char *reason, const struct answer *wanted)
+{
+    static const char *const load_exceptions[] = {"System.TypeLoadException",       "System.MissingMethodException",
+                                                  "System.MissingFieldException",   "System.IO.FileNotFoundException",
+                                                  "System.BadImageFormatException", "System.InvalidProgramException"};
+    if (wanted->kind == ANSWER_EXCEPTION && strcmp(reason, DEVIATION_ANY_LOAD_EXCEPTION) == 0)
+        for (size_t index = 0; index < COUNT_OF(load_exceptions); index++)
+            if (strcmp(wanted->text, load_exceptions[index]) == 0)
+                return true;
+    return wanted->kind != ANSWER_STOP && strcmp(reason, DEVIATION_ANY_ANSWER) == 0;
+}
+
 /* The model can tell that a process stops, but not in which words. */
 static bool gives(const struct question *question, uint64_t deviations, const struct answer *wanted)
 {
     struct answer answer = answer_with(question, deviations);
+    if (answer.kind == ANSWER_NONE)
+        return stands_for(answer.text, wanted);
     return wanted->kind == ANSWER_STOP ? answer.kind == ANSWER_STOP : answer_equal(&answer, wanted);
 }
 

@@ -9,7 +9,17 @@
 // clang-format off
 #define DEVIATIONS(CAUSE) \
     CAUSE(NAME_BEATS_DEFAULT, "name-beats-inherited-default", "II.12.2", true, NULL, \
-          "a method implements an inherited interface by name, although the base class has settled for a default method")
+          "a method implements an inherited interface by name, although the base class has settled for a default method") \
+    CAUSE(ABSTRACT_CREATED, "abstract-class-created", "III.4.21", true, NULL, \
+          "newobj does not throw InvalidOperationException for a class that another assembly has made abstract") \
+    CAUSE(OTHER_LOAD_EXCEPTION, "other-load-exception", "III.4", false, NULL, \
+          "a reference that another assembly has broken throws, but not the exception that CoreCLR throws") \
+    CAUSE(MISSING_UNNOTICED, "missing-reference-unnoticed", "I.12.4.2.1", true, NULL, \
+          "an instruction runs although a type, member or assembly that it names is missing") \
+    CAUSE(CONSTRAINT_UNCHECKED, "constraint-unchecked", "II.9.11", true, NULL, \
+          "an instantiation is used although it breaks a constraint that another assembly has added") \
+    CAUSE(BROKEN_TYPE_USED, "broken-type-used", "I.12.4.2.1", true, NULL, \
+          "a type is used although it disagrees with another assembly and cannot load")
 // clang-format on
 
 enum deviation {
@@ -18,6 +28,11 @@ enum deviation {
 #undef CAUSE
         DEVIATION_COUNT
 };
+
+/* Where a compiler goes on with what should not load, the model cannot follow. A switch then gives up with one of these
+ * reasons, which stands for any answer but a crash, or for any exception of loading. */
+#define DEVIATION_ANY_ANSWER "any answer"
+#define DEVIATION_ANY_LOAD_EXCEPTION "any exception of loading"
 
 struct deviation_text {
     const char *name;    /* what findings and definitions call it; it never changes */

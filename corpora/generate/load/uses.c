@@ -147,8 +147,11 @@ static void by_method_argument(const struct use *use)
     uint32_t allowed = uses(generator, WITH_BYREF_LIKE_ARGUMENTS, 2) ? GENERIC_ALLOWS_BYREF_LIKE : 0;
     bool constrained = uses(generator, WITH_METHOD_CONSTRAINTS, 2);
     struct row *variable = define_variable(module, code->method, allowed | (constrained ? PICK(generator, flags) : 0));
-    if (constrained && one_in(generator, 2))
+    if (constrained && one_in(generator, 2)) {
         define_constraint(module, variable, relative(use));
+        /* A constraint that does not load would take all of Program with it. */
+        code->method->owner = define_class(module, next_type_name(generator, "Loader"), 0, NULL)->id;
+    }
     const struct form *variable_form = form_method_variable(module, 0);
     const struct form *open = one_in(generator, 2) ? wrap(use->web, use->web->types[0], variable_form) : variable_form;
     emit_same_type(code, open, form_substitute(module, open, NO_FORMS, FORMS(use->subject)));

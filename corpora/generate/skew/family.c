@@ -8,7 +8,7 @@
 enum { UPGRADE_ATTEMPTS = 3, CHANGE_ATTEMPTS = 16, DROP_LIMIT = 6 };
 
 enum skew_feature {
-#define CHANGE(enumerator, function, name, needs) WITH_##enumerator,
+#define CHANGE(enumerator, function, name, breaking) WITH_##enumerator,
     CHANGES(CHANGE)
 #undef CHANGE
         WITH_TWO_LIBRARIES,
@@ -19,7 +19,7 @@ enum skew_feature {
 };
 
 static const struct feature features[] = {
-#define CHANGE(enumerator, function, name, needs) {name, needs},
+#define CHANGE(enumerator, function, name, breaking) {name, 0},
     CHANGES(CHANGE)
 #undef CHANGE
         {"two-libraries", 0},
@@ -30,10 +30,14 @@ static const struct feature features[] = {
 };
 
 static bool (*const changes[])(const struct upgrade *upgrade) = {
-#define CHANGE(enumerator, function, name, needs) function,
+#define CHANGE(enumerator, function, name, breaking) function,
     CHANGES(CHANGE)
 #undef CHANGE
 };
+
+#define CHANGE(enumerator, function, name, breaking) | (uint64_t)(breaking) << WITH_##enumerator
+static const uint64_t breaking_changes = 0 CHANGES(CHANGE);
+#undef CHANGE
 
 /* Moves a type of the assembly `from`, if one can leave it, to `to`. */
 static void move_some(struct generator *generator, struct split *split, enum home from, enum home to)
@@ -134,7 +138,8 @@ static void upgrade(struct generator *generator, const struct split *split, enum
         struct test_case running = generator_case(generator);
         running = case_at_run_time(generator->arena, &running);
         if (generator_class(generator, running) != CLASS_MALFORMED && drop_untold(generator)) {
-            if (uses(generator, WITH_KNOWN_MISMATCH, 3))
+            if (uses(generator, WITH_KNOWN_MISMATCH, 4) ||
+                (generator->used & breaking_changes && !has_ability(generator, ABILITY_BREAKING_UPGRADES)))
                 generator->test_case = running;
             generator->may_be_skewed = true;
             return;

@@ -7,12 +7,28 @@ static bool is_generic(const struct upgrade *upgrade, const struct row *type)
     return form_self(upgrade->module, type)->element == ELEMENT_GENERIC_INSTANCE;
 }
 
+/* So no type that stays loses a supertype that stays. */
+static void remove_with_subtypes(const struct upgrade *upgrade, struct row *type)
+{
+    MODULE_EACH (derived, upgrade->module, TABLE_TYPE_DEF)
+        if (upgrade_definition(upgrade, row_ref(derived, TYPE_DEF_EXTENDS)) == type)
+            remove_with_subtypes(upgrade, derived);
+    MODULE_EACH (row, upgrade->module, TABLE_INTERFACE_IMPL) {
+        struct row *subtype = module_row(upgrade->module, row_parent(row));
+        if (subtype != NULL && upgrade_definition(upgrade, row_ref(row, INTERFACE_IMPL_INTERFACE)) == type) {
+            row->removed = true;
+            remove_with_subtypes(upgrade, subtype);
+        }
+    }
+    type->removed = true;
+}
+
 bool remove_type(const struct upgrade *upgrade)
 {
     struct row *type = upgrade_pick(upgrade, TABLE_TYPE_DEF, is_any_type);
     if (type == NULL)
         return false;
-    type->removed = true;
+    remove_with_subtypes(upgrade, type);
     module_prune(upgrade->module);
     return true;
 }
@@ -237,14 +253,36 @@ static bool may_vary(const struct upgrade *upgrade, const struct row *variable)
            (is_interface(upgrade, owner) || upgrade_method(upgrade, owner, "Invoke") != NULL);
 }
 
+static uint32_t variance_of(const struct row *variable)
+{
+    return row_value(variable, GENERIC_PARAM_FLAGS) & GENERIC_VARIANCE_MASK;
+}
+
+static bool could_vary(const struct upgrade *upgrade, const struct row *variable)
+{
+    return variance_of(variable) == 0 && may_vary(upgrade, variable);
+}
+
+bool add_variance(const struct upgrade *upgrade)
+{
+    struct row *variable = upgrade_pick(upgrade, TABLE_GENERIC_PARAM, could_vary);
+    if (variable != NULL)
+        flags_change(variable, GENERIC_PARAM_FLAGS, 0, GENERIC_COVARIANT + pick(upgrade->generator, 2));
+    return variable != NULL;
+}
+
+static bool varies(UNUSED const struct upgrade *upgrade, const struct row *variable)
+{
+    return variance_of(variable) != 0;
+}
+
 bool change_variance(const struct upgrade *upgrade)
 {
-    struct row *variable = upgrade_pick(upgrade, TABLE_GENERIC_PARAM, may_vary);
-    if (variable == NULL)
-        return false;
-    uint32_t old = row_value(variable, GENERIC_PARAM_FLAGS) & GENERIC_VARIANCE_MASK;
-    flags_change(variable, GENERIC_PARAM_FLAGS, GENERIC_VARIANCE_MASK, (old + 1 + pick(upgrade->generator, 2)) % 3);
-    return true;
+    struct row *variable = upgrade_pick(upgrade, TABLE_GENERIC_PARAM, varies);
+    if (variable != NULL)
+        flags_toggle(variable, GENERIC_PARAM_FLAGS,
+                     one_in(upgrade->generator, 2) ? GENERIC_VARIANCE_MASK : variance_of(variable));
+    return variable != NULL;
 }
 
 /* Another type, without members, takes the name. */

@@ -3,45 +3,46 @@
 
 #include "corpora/generate/generator.h"
 
-/* CHANGE(enumerator, function, name, abilities that it needs). A function returns false if it finds nothing to change.
- */
+/* CHANGE(enumerator, function, name, breaking). A function returns false if it finds nothing to change. Without
+ * ABILITY_BREAKING_UPGRADES, the compiler gets to see a breaking change. */
 // clang-format off
 #define CHANGES(CHANGE) \
-    CHANGE(METHOD_GONE, remove_method, "method-gone", 0) \
-    CHANGE(METHOD_MOVED, move_method_to_base, "method-moved-to-base", 0) \
-    CHANGE(BODY_CHANGED, change_body, "body-changed", 0) \
-    CHANGE(OVERRIDE_ADDED, add_override, "override-added", 0) \
-    CHANGE(OVERRIDE_REMOVED, remove_override, "override-removed", 0) \
-    CHANGE(SLOT_ADDED, add_slot, "slot-added", 0) \
-    CHANGE(NEW_SLOT_CHANGED, change_new_slot, "newslot-changed", 0) \
-    CHANGE(VIRTUAL_CHANGED, change_virtual, "virtual-changed", 0) \
-    CHANGE(FINAL_CHANGED, change_final, "final-changed", 0) \
-    CHANGE(DEFAULT_ADDED, add_default, "default-added", 0) \
-    CHANGE(DEFAULT_REMOVED, remove_default, "default-removed", 0) \
-    CHANGE(INTERFACE_GROWN, add_interface_method, "interface-method-added", 0) \
-    CHANGE(INITIALIZER_ADDED, add_initializer, "static-constructor-added", 0) \
-    CHANGE(INITIALIZER_REMOVED, remove_initializer, "static-constructor-removed", 0) \
-    CHANGE(MEMBER_HIDDEN, hide_member, "member-hidden", 0) \
-    CHANGE(TYPE_GONE, remove_type, "type-gone", 0) \
-    CHANGE(TYPE_HIDDEN, hide_type, "type-hidden", 0) \
-    CHANGE(SEALED_CHANGED, change_sealed, "sealed-changed", 0) \
-    CHANGE(ABSTRACT_CHANGED, change_abstract, "abstract-changed", 0) \
-    CHANGE(SUBCLASS_MADE, make_subclass, "subclass-made", 0) \
-    CHANGE(BASE_INSERTED, insert_base, "base-inserted", 0) \
-    CHANGE(BASE_REMOVED, remove_base, "base-removed", 0) \
-    CHANGE(INTERFACE_ADDED, add_interface, "interface-added", 0) \
-    CHANGE(INTERFACE_REMOVED, remove_interface, "interface-removed", 0) \
-    CHANGE(CONSTRAINT_ADDED, add_constraint, "constraint-added", 0) \
-    CHANGE(CONSTRAINT_REMOVED, remove_constraint, "constraint-removed", 0) \
-    CHANGE(VARIANCE_CHANGED, change_variance, "variance-changed", 0) \
-    CHANGE(KIND_CHANGED, change_kind, "kind-changed", 0) \
-    CHANGE(FIELD_GONE, remove_field, "field-gone", 0) \
-    CHANGE(FIELD_ADDED, add_field, "field-added", 0) \
-    CHANGE(STATIC_ADDED, add_static, "static-field-added", 0) \
-    CHANGE(FIELD_MOVED, move_field, "fields-reordered", 0) \
-    CHANGE(FIELD_RETYPED, retype_field, "field-retyped", 0) \
-    CHANGE(PACKING_CHANGED, change_packing, "packing-changed", 0) \
-    CHANGE(ENUM_RETYPED, retype_enum, "enum-retyped", 0)
+    CHANGE(METHOD_GONE, remove_method, "method-gone", false) \
+    CHANGE(METHOD_MOVED, move_method_to_base, "method-moved-to-base", false) \
+    CHANGE(BODY_CHANGED, change_body, "body-changed", false) \
+    CHANGE(OVERRIDE_ADDED, add_override, "override-added", false) \
+    CHANGE(OVERRIDE_REMOVED, remove_override, "override-removed", false) \
+    CHANGE(SLOT_ADDED, add_slot, "slot-added", false) \
+    CHANGE(NEW_SLOT_CHANGED, change_new_slot, "newslot-changed", false) \
+    CHANGE(VIRTUAL_CHANGED, change_virtual, "virtual-changed", false) \
+    CHANGE(FINAL_CHANGED, change_final, "final-changed", false) \
+    CHANGE(DEFAULT_ADDED, add_default, "default-added", false) \
+    CHANGE(DEFAULT_REMOVED, remove_default, "default-removed", false) \
+    CHANGE(INTERFACE_GROWN, add_interface_method, "interface-method-added", false) \
+    CHANGE(INITIALIZER_ADDED, add_initializer, "static-constructor-added", false) \
+    CHANGE(INITIALIZER_REMOVED, remove_initializer, "static-constructor-removed", false) \
+    CHANGE(MEMBER_HIDDEN, hide_member, "member-hidden", false) \
+    CHANGE(TYPE_GONE, remove_type, "type-gone", false) \
+    CHANGE(TYPE_HIDDEN, hide_type, "type-hidden", false) \
+    CHANGE(SEALED_CHANGED, change_sealed, "sealed-changed", false) \
+    CHANGE(ABSTRACT_CHANGED, change_abstract, "abstract-changed", true) \
+    CHANGE(SUBCLASS_MADE, make_subclass, "subclass-made", false) \
+    CHANGE(BASE_INSERTED, insert_base, "base-inserted", false) \
+    CHANGE(BASE_REMOVED, remove_base, "base-removed", true) \
+    CHANGE(INTERFACE_ADDED, add_interface, "interface-added", false) \
+    CHANGE(INTERFACE_REMOVED, remove_interface, "interface-removed", true) \
+    CHANGE(CONSTRAINT_ADDED, add_constraint, "constraint-added", false) \
+    CHANGE(CONSTRAINT_REMOVED, remove_constraint, "constraint-removed", false) \
+    CHANGE(VARIANCE_ADDED, add_variance, "variance-added", false) \
+    CHANGE(VARIANCE_CHANGED, change_variance, "variance-changed", true) \
+    CHANGE(KIND_CHANGED, change_kind, "kind-changed", true) \
+    CHANGE(FIELD_GONE, remove_field, "field-gone", false) \
+    CHANGE(FIELD_ADDED, add_field, "field-added", false) \
+    CHANGE(STATIC_ADDED, add_static, "static-field-added", false) \
+    CHANGE(FIELD_MOVED, move_field, "fields-reordered", false) \
+    CHANGE(FIELD_RETYPED, retype_field, "field-retyped", false) \
+    CHANGE(PACKING_CHANGED, change_packing, "packing-changed", false) \
+    CHANGE(ENUM_RETYPED, retype_enum, "enum-retyped", true)
 // clang-format on
 
 struct upgrade {
@@ -49,7 +50,7 @@ struct upgrade {
     struct module *module; /* the library */
 };
 
-#define CHANGE(enumerator, function, name, needs) bool function(const struct upgrade *upgrade);
+#define CHANGE(enumerator, function, name, breaking) bool function(const struct upgrade *upgrade);
 CHANGES(CHANGE)
 #undef CHANGE
 

@@ -1,6 +1,16 @@
 /* What the JIT loads for each token, and which exception each failure of the loader is. */
 #include "lib/program/machine/machine.h"
 #include "lib/typesystem/access.h"
+#include "lib/typesystem/deviation.h"
+
+static enum deviation overlooking(enum load_rule rule)
+{
+    bool missing = rule == LOAD_MISSING_ASSEMBLY || rule == LOAD_MISSING_TYPE || rule == LOAD_MISSING_METHOD ||
+                   rule == LOAD_MISSING_FIELD;
+    return missing                   ? DEVIATION_MISSING_UNNOTICED
+           : rule == LOAD_CONSTRAINT ? DEVIATION_CONSTRAINT_UNCHECKED
+                                     : DEVIATION_BROKEN_TYPE_USED;
+}
 
 static const char *exception_of(struct machine *machine, const struct load_failure *failure)
 {
@@ -8,6 +18,8 @@ static const char *exception_of(struct machine *machine, const struct load_failu
         return NULL;
     machine_require(machine, failure->blame != BLAME_BUDGET, "the loader gave up");
     MACHINE_COVER(machine, AREA_LOAD, failure->rule, failure->blame, token_table(failure->token));
+    machine_require(machine, !deviates(machine->thread, DEVIATION_OTHER_LOAD_EXCEPTION), DEVIATION_ANY_LOAD_EXCEPTION);
+    machine_require(machine, !deviates(machine->thread, overlooking(failure->rule)), DEVIATION_ANY_ANSWER);
     if (failure->exception != NULL)
         return failure->exception;
     switch (failure->rule) {
@@ -223,8 +235,10 @@ static const char *resolve_method(struct machine *machine, const struct method *
         return exception;
     require_access(machine, may_call(machine, user, method));
     require_arguments_accessible(machine, user, token);
-    if (step->opcode == OP_NEWOBJ && method->owner->flags & TYPE_ABSTRACT)
+    if (step->opcode == OP_NEWOBJ && method->owner->flags & TYPE_ABSTRACT) {
+        machine_require(machine, !deviates(machine->thread, DEVIATION_ABSTRACT_CREATED), DEVIATION_ANY_ANSWER);
         return "System.InvalidOperationException";
+    }
     if (!token_is_nil(member_ref_of(user->owner->assembly, token)))
         method = step->method = dispatch_referenced(machine->thread, method);
     if (!may_call(machine, user, checked_method(machine, user, method)) && step->opcode != OP_LDTOKEN)
