@@ -150,48 +150,33 @@ static const char *own_lines(struct arena *arena, const char *output, size_t pro
     return buffer_string(&kept);
 }
 
-/* Puts a failed build down to the programs that it blames, and finds those that a good one could not link. */
-static void share_out_blame(const struct batch *batch, const struct outcome *built, struct entrant *const *entrants,
-                            size_t count)
+/* The signature is that of the first failure, so only its culprit is blamed. */
+static void lay_blame(const struct batch *batch, struct outcome failure, struct entrant *const *entrants, size_t count)
 {
-    struct arena *arena = batch->arena;
-    const struct program_format *format = &batch->runner->target->definition->program;
-    bool passed = built->verdict == VERDICT_OK;
-    VECTOR_EACH (pattern, *(passed ? &format->undefined : &format->blame)) {
-        g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(*pattern, built->output, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
-            g_autofree char *whole = g_match_info_fetch(match, 0), *symbol = g_match_info_fetch(match, 1);
-            size_t named = pack_program_named(whole);
-            if (named >= count)
-                continue;
-            struct outcome *failure = &entrants[named]->failure;
-            *failure = *built;
-            if (passed)
-                *failure = (struct outcome){VERDICT_CRASH, arena_format(arena, "undefined symbol: %s", symbol == NULL ? "" : symbol),
-                                            arena_format(arena, BUILD_HEADING "%s", whole), 0};
-            failure->output = own_lines(arena, failure->output, named);
-            /* One failure has one signature, so only its first culprit is sure to match that. */
-            if (!passed)
-                return;
-        }
-    }
+    const char *passage =
+        patterns_find(batch->arena, &batch->runner->target->definition->program.blame, failure.output, 0);
+    size_t named = passage == NULL ? SIZE_MAX : pack_program_named(passage);
+    if (named >= count)
+        return;
+    failure.output = own_lines(batch->arena, failure.output, named);
+    entrants[named]->failure = failure;
 }
 
 struct outcome batch_run(const struct batch *batch, enum side side, struct entrant *const *entrants, size_t count)
 {
     ARENA_SCOPED(scratch);
     struct test_case test_case = case_of(&scratch, entrants, count);
-        const char *settings = arena_format(&scratch, "%s%s", script_settings(&scratch, batch->runner->target, batch->options.knobs),
-                                        count > 1 ? "PACKED=yes\n" : "");
-    struct job job = {batch->runner, &scratch, settings,
+    struct job job = {batch->runner,
+                      &scratch,
+                      script_settings(&scratch, batch->runner->target, batch->options.knobs),
                       &test_case,
                       build_limits(batch, &test_case, count),
                       false};
     for (size_t index = 0; index < count; index++)
         entrant_forget(batch->arena, entrants[index]);
     struct outcome outcome = outcome_copy(batch->arena, execution_prepare(&job, side));
-    if (count > 1)
-        share_out_blame(batch, &outcome, entrants, count);
+    if (count > 1 && outcome.verdict != VERDICT_OK)
+        lay_blame(batch, outcome, entrants, count);
     for (struct reader reader = {batch, entrants, .count = count};
          outcome.verdict == VERDICT_OK && reader.program < count;) {
         ARENA_SCOPED(logs);

@@ -36,18 +36,6 @@ static struct outcome not_compared(struct arena *arena, const char *reason)
                             0};
 }
 
-/* The first group of the first match, or NULL. */
-static const char *first_match(struct arena *arena, const struct patterns *patterns, const char *text)
-{
-    VECTOR_EACH (pattern, *patterns) {
-        g_autoptr(GMatchInfo) match = NULL;
-        g_autofree char *group = g_regex_match(*pattern, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-        if (group != NULL)
-            return text_line(arena, bytes_of(group));
-    }
-    return NULL;
-}
-
 static struct behaviour watch(struct comparison *comparison, enum side side, double seconds)
 {
     const struct job *job = &comparison->job;
@@ -59,8 +47,8 @@ static struct behaviour watch(struct comparison *comparison, enum side side, dou
         return (struct behaviour){.stop = comparison->trouble};
     }
     if (process->status != 0)
-        seen.exception = first_match(job->arena, &job->runner->target->definition->program.unhandled,
-                                     (const char *)process->output.data);
+        seen.exception = patterns_find(job->arena, &job->runner->target->definition->program.unhandled,
+                                       (const char *)process->output.data, 1);
     bool signalled = process->status > PROCESS_SIGNALLED && process->status <= PROCESS_SIGNALLED + SIGSYS;
     if (process->ending != PROCESS_ANSWERED || (signalled && seen.exception == NULL))
         seen.stop = execution_stop(&seen.execution);
@@ -147,8 +135,17 @@ static struct outcome wrong_result(const struct job *job, const struct behaviour
     return (struct outcome){VERDICT_WRONG_RESULT, signature, output, 0};
 }
 
+/* As Exception.ToString does. Frames go with inlining, and each runtime has its own words. */
+static bool prints_exception(const struct behaviour *seen)
+{
+    struct bytes printed = seen->execution.printed;
+    return memmem(printed.data, printed.size, "Exception: ", strlen("Exception: ")) != NULL ||
+           memmem(printed.data, printed.size, "\n   at ", strlen("\n   at ")) != NULL;
+}
+
 /* Why a difference need not be the compiler's fault, or NULL. */
-static const char *excuse(const struct job *job, const struct behaviour *actual, const char *compiler_output)
+static const char *excuse(const struct job *job, const struct behaviour *expected, const struct behaviour *actual,
+                          const char *compiler_output)
 {
     struct arena *arena = job->arena;
     struct image image;
@@ -156,10 +153,10 @@ static const char *excuse(const struct job *job, const struct behaviour *actual,
         !execution_proves(&actual->execution, NULL,
                           arena_string(arena, image_string(&image, image.pe.header.entry_point, METHOD_DEF_NAME))))
         return "nothing proves that the compiled code ran";
-    const char *caveat = first_match(arena, &job->runner->target->definition->program.caveat, compiler_output);
+    const char *caveat = patterns_find(arena, &job->runner->target->definition->program.caveat, compiler_output, 1);
     if (caveat != NULL)
         return arena_format(arena, "it differs, and the compiler warns of that (%s)", caveat);
-    const char *latitude = latitude_of(arena, job->test_case);
+    const char *latitude = prints_exception(expected) ? "it prints an exception" : latitude_of(arena, job->test_case);
     return latitude == NULL ? NULL : arena_format(arena, "it differs, and may: %s", latitude);
 }
 
@@ -180,7 +177,7 @@ static struct outcome compare(struct comparison *comparison)
     struct behaviour actual = watch(comparison, SIDE_TARGET, seconds);
     if (behave_alike(&expected, &actual))
         return (struct outcome){VERDICT_OK, "", "", 0};
-    const char *reason = excuse(job, &actual, built.output);
+    const char *reason = excuse(job, &expected, &actual, built.output);
     if (reason != NULL)
         return not_compared(arena, reason);
     struct behaviour actual_again = watch(comparison, SIDE_TARGET, seconds);

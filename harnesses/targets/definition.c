@@ -2,6 +2,7 @@
 
 #include "harnesses/targets/control.h"
 #include "harnesses/targets/packages.h"
+#include "lib/base/text.h"
 #include "lib/typesystem/deviation.h"
 
 const char *const stage_names[STAGE_COUNT] = {"compile", "link", "run"};
@@ -50,7 +51,6 @@ static const struct key {
     {"program", "compiled", KEY_PATTERN, FIELD(program.compiled)},
     {"program", "fallback", KEY_PATTERN, FIELD(program.fallback)},
     {"program", "blame", KEY_PATTERN, FIELD(program.blame)},
-    {"program", "undefined", KEY_PATTERN, FIELD(program.undefined)},
     {"program", "caveat", KEY_PATTERN, FIELD(program.caveat)},
     {"program", "unhandled", KEY_PATTERN, FIELD(program.unhandled)},
     {"program", "follows-coreclr", KEY_SWITCH, FIELD(program.follows_coreclr)},
@@ -74,6 +74,17 @@ const char **words_of(struct arena *arena, const char *list)
     }
     VECTOR_PUSH(arena, words, NULL);
     return words.items;
+}
+
+const char *patterns_find(struct arena *arena, const struct patterns *patterns, const char *text, int group)
+{
+    VECTOR_EACH (pattern, *patterns) {
+        g_autoptr(GMatchInfo) match = NULL;
+        g_autofree char *found = g_regex_match(*pattern, text, 0, &match) ? g_match_info_fetch(match, group) : NULL;
+        if (found != NULL)
+            return text_line(arena, bytes_of(found));
+    }
+    return NULL;
 }
 
 /* GRegex is PCRE2. The lines of a long pattern are joined with nothing between them. */

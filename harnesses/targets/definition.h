@@ -51,7 +51,7 @@ struct folder_source {
 struct program_format {
     const char *commands[STAGE_COUNT], *functions, *reference, *reference_name;
     const char *needs, *upgrades_need, *variants, *lacks; /* lists of words */
-    struct patterns compiled, fallback, blame, undefined, caveat, unhandled;
+    struct patterns compiled, fallback, blame, caveat, unhandled;
     bool follows_coreclr, links_upgrades;
     unsigned batch;
 };
@@ -125,6 +125,9 @@ bool definition_has_stages(const struct definition *definition);
 const struct variable *knob_choice(const struct knob *knob, const char *const *knobs);
 
 bool definition_check_knobs(const struct definition *definition, const char *const *knobs, GError **error);
+
+/* A group of the first match, as one harmless line; NULL if none matches. */
+const char *patterns_find(struct arena *arena, const struct patterns *patterns, const char *text, int group);
 
 /* The words of a list, which may be NULL. NULL-terminated. */
 const char **words_of(struct arena *arena, const char *list);

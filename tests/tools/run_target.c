@@ -1,13 +1,13 @@
 /* Runs cases on one target, for the tests of the runner.
- *   run_target [--impatient] [--output] [--repro FOLDER] [KNOB=VALUE...] TARGET FILE...
+ *   run_target [--impatient] [--compare] [--output] [--repro FOLDER] [KNOB=VALUE...] TARGET FILE...
  *   run_target [OPTIONS] command FILE -- COMMAND...
  * TARGET is a name or an INI file. Each case gives a line: verdict, signature, file and CPU seconds, between tabs. */
-#include "harnesses/targets/runner.h"
+#include "harnesses/targets/crew.h"
 
 #include <signal.h>
 #include <stdio.h>
 
-static gboolean impatient, show_output;
+static gboolean impatient, compares, show_output;
 static char *repro_folder;
 
 static void check(bool passed, GError *const *error)
@@ -32,9 +32,26 @@ static void save_repro(struct arena *arena, const char *script, const struct tes
     save(arena, files, test_case->assembly.name, test_case->assembly.contents);
     VECTOR_EACH (reference, test_case->references)
         save(arena, files, reference->name, reference->contents);
+    VECTOR_EACH (upgrade, test_case->upgrades)
+        save(arena, arena_format(arena, "%s/upgrades", files), upgrade->name, upgrade->contents);
 }
 
-static void run_file(const struct target *target, struct runner *runner, const char *const *knobs, const char *path)
+static struct outcome compare(struct arena *arena, struct catalog *catalog, const struct target *target,
+                              const char *const *knobs, const struct test_case *test_case)
+{
+    GError *error = NULL;
+    struct subject *subject = subject_open(catalog, target, NULL, &error);
+    check(subject != NULL, &error);
+    struct crew *crew = crew_open(1);
+    struct run_options options = {.knobs = knobs, .impatient = impatient, .compares = true};
+    struct outcome outcome = crew_run_one(crew, arena, subject, options, test_case);
+    crew_close(crew);
+    subject_close(subject);
+    return outcome;
+}
+
+static void run_file(struct catalog *catalog, const struct target *target, struct runner *runner,
+                     const char *const *knobs, const char *path)
 {
     ARENA_SCOPED(arena);
     GError *error = NULL;
@@ -42,7 +59,11 @@ static void run_file(const struct target *target, struct runner *runner, const c
     g_autoptr(GBytes) file = file_map_case(&arena, path, &test_case, &error);
     check(file != NULL, &error);
     struct outcome outcome;
-    runner_run(runner, &arena, (struct run_options){.knobs = knobs, .impatient = impatient}, &test_case, 1, &outcome);
+    if (compares)
+        outcome = compare(&arena, catalog, target, knobs, &test_case);
+    else
+        runner_run(runner, &arena, (struct run_options){.knobs = knobs, .impatient = impatient}, &test_case, 1,
+                   &outcome);
     printf("%s\t%s\t%s\t%.2f\n%s", verdict_name(outcome.verdict), outcome.signature, path, outcome.cpu_seconds,
            show_output ? outcome.output : "");
     fflush(stdout);
@@ -60,6 +81,7 @@ static void cancel(int signal UNUSED)
 int main(int argc, char **argv)
 {
     const GOptionEntry options[] = {{"impatient", 0, 0, G_OPTION_ARG_NONE, &impatient, NULL, NULL},
+                                    {"compare", 0, 0, G_OPTION_ARG_NONE, &compares, NULL, NULL},
                                     {"output", 0, 0, G_OPTION_ARG_NONE, &show_output, NULL, NULL},
                                     {"repro", 0, 0, G_OPTION_ARG_FILENAME, &repro_folder, NULL, NULL},
                                     {0}};
@@ -88,7 +110,7 @@ int main(int argc, char **argv)
 
     struct runner *runner = runner_open(target);
     for (word++; *word != NULL && strcmp(*word, "--") != 0; word++)
-        run_file(target, runner, knobs, *word);
+        run_file(catalog, target, runner, knobs, *word);
     runner_close(runner);
     catalog_close(catalog);
     return 0;
