@@ -220,7 +220,7 @@ static struct call_target find_target(struct loader_thread *thread, const struct
 
 const struct method *dispatch_direct(struct loader_thread *thread, const struct method *method)
 {
-    if (!(method->flags & METHOD_VIRTUAL) || method->owner->kind == KIND_INTERFACE)
+    if (!(method->flags & METHOD_VIRTUAL) || method->owner->kind != KIND_CLASS)
         return method;
     const struct method *body = run_slot(thread, method->owner, method_slot(thread, method)).method;
     return body == NULL ? method : method_instantiate(thread, body, method->arguments);

@@ -113,6 +113,17 @@ static const struct load_failure *add_fields(struct layout_builder *builder)
     return failure;
 }
 
+/* A short inline array with an automatic layout is aligned to its size, which a stated layout cannot always follow. */
+static bool has_odd_alignment(const struct layout_builder *builder, uint32_t packing)
+{
+    for (uint32_t index = 0; index < builder->count; index++) {
+        size_t alignment = size_min(builder->shapes[index].alignment, packing);
+        if ((alignment & (alignment - 1)) != 0)
+            return true;
+    }
+    return false;
+}
+
 static const struct load_failure *place(struct layout_builder *builder, const struct type *base)
 {
     struct loader_thread *thread = builder->thread;
@@ -139,12 +150,17 @@ static const struct load_failure *place(struct layout_builder *builder, const st
                                  packing > UINT8_MAX ? NULL : "System.BadImageFormatException");
     if (packing == 0)
         packing = DEFAULT_PACKING;
+    if (kind == TYPE_SEQUENTIAL_LAYOUT &&
+        (builder->has_references || (base != NULL && !builder->base->layout.sequential))) {
+        layout_place_auto(builder);
+        return NULL;
+    }
+    if (has_odd_alignment(builder, packing))
+        return failure_thrown_as(thread, failure_of_type(thread, LOAD_BAD_INLINE_ARRAY, type, NULL),
+                                 "System.InvalidProgramException");
     if (kind == TYPE_EXPLICIT_LAYOUT)
         return layout_place_explicit(builder, packing, stated_size);
-    if (builder->has_references || (base != NULL && !builder->base->layout.sequential))
-        layout_place_auto(builder);
-    else
-        layout_place_sequential(builder, packing, stated_size);
+    layout_place_sequential(builder, packing, stated_size);
     return NULL;
 }
 

@@ -45,12 +45,47 @@ static void add_value(struct survey *survey, const struct layout *value, uint32_
         add(survey, (struct stretch){position, start + value->size, STORAGE_DATA, field});
 }
 
+static bool is_in_runs(struct pointer_runs runs, uint32_t offset)
+{
+    for (uint32_t index = 0; index < runs.count; index++)
+        if (offset - runs.items[index].offset < runs.items[index].count * POINTER_SIZE)
+            return true;
+    return false;
+}
+
+/* In a byref-like value only the fields count, so anything may overlap its padding. */
+static void add_byref_like(struct survey *survey, const struct layout *value, uint32_t start,
+                           const struct placed_field *field, unsigned depth)
+{
+    struct loader_thread *thread = survey->builder->thread;
+    if (value->repeat != 1 || depth == NESTING_LIMIT) {
+        add_value(survey, value, start, field);
+        return;
+    }
+    for (uint32_t index = 0;
+         index < value->field_count && spend_on_scan(thread, value->references.count + value->byrefs.count); index++) {
+        const struct placed_field *inner = &value->fields[index];
+        uint32_t first = start + inner->offset;
+        enum storage storage = is_in_runs(value->references, inner->offset) ? STORAGE_REFERENCE
+                               : is_in_runs(value->byrefs, inner->offset)   ? STORAGE_BYREF
+                                                                            : STORAGE_DATA;
+        if (inner->type->kind != KIND_STRUCT || inner->type->failure != NULL)
+            add(survey, (struct stretch){first, first + inner->size, storage, field});
+        else if (type_is_byref_like(inner->type))
+            add_byref_like(survey, type_layout(thread, inner->type), first, field, depth + 1);
+        else
+            add_value(survey, type_layout(thread, inner->type), first, field);
+    }
+}
+
 static void add_field(struct survey *survey, uint32_t index, uint32_t shift)
 {
     const struct placed_field *field = &survey->builder->fields[index];
     const struct field_shape *shape = &survey->builder->shapes[index];
     uint32_t start = field->offset + shift;
-    if (shape->storage == STORAGE_VALUE)
+    if (shape->storage == STORAGE_VALUE && survey->with_data && type_is_byref_like(field->type))
+        add_byref_like(survey, shape->value, start, field, 0);
+    else if (shape->storage == STORAGE_VALUE)
         add_value(survey, shape->value, start, field);
     else
         add(survey, (struct stretch){start, start + field->size, shape->storage, field});

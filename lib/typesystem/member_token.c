@@ -49,15 +49,16 @@ static struct resolution find_declared_method(const struct reference *reference,
     return found;
 }
 
-/* Constructors are not inherited, and a value type inherits only virtual methods. */
-static struct resolution find_method(const struct reference *reference, const struct type *pattern)
+/* Constructors are not inherited, and of other methods only those with `inherited_flags`. */
+static struct resolution find_upwards(const struct reference *reference, const struct type *pattern,
+                                      uint32_t inherited_flags)
 {
     struct loader_thread *thread = reference->thread;
     const struct type *definition = reference->parent->definition;
     const struct assembly *other = definition->assembly;
     for (const struct type *owner = definition; owner != NULL && !loader_exhausted(thread);) {
-        uint32_t required_flags = owner != definition && type_is_value(definition) ? METHOD_VIRTUAL : 0;
-        struct resolution found = find_declared_method(reference, owner, pattern, required_flags);
+        struct resolution found =
+            find_declared_method(reference, owner, pattern, owner != definition ? inherited_flags : 0);
         if (found.method != NULL || found.failure != NULL)
             return found;
         if (bytes_are(reference->name, ".ctor") || bytes_are(reference->name, ".cctor"))
@@ -70,6 +71,16 @@ static struct resolution find_method(const struct reference *reference, const st
             other = owner->assembly;
     }
     return (struct resolution){.failure = fault(reference, LOAD_MISSING_METHOD, other)};
+}
+
+/* CoreCLR looks at every slot of a class before the methods of its base, so a virtual method wins over a nearer one
+ * that is not. A value type inherits only virtual methods. */
+static struct resolution find_method(const struct reference *reference, const struct type *pattern)
+{
+    struct resolution found = find_upwards(reference, pattern, METHOD_VIRTUAL);
+    bool goes_on =
+        found.failure != NULL && found.failure->rule == LOAD_MISSING_METHOD && !type_is_value(reference->parent);
+    return goes_on ? find_upwards(reference, pattern, 0) : found;
 }
 
 /* Fields are not inherited, and a literal has no storage to refer to. */

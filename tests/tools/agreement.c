@@ -3,25 +3,28 @@
  * Prints each disagreement, then totals by family and kind, and why the model could not tell. Exits 1 on a
  * disagreement. A crash of CoreCLR is no answer to compare with, so it is shown and counted apart. */
 #include "corpora/generate/generate.h"
+#include "corpora/mutate/mutate.h"
 #include "harnesses/targets/trial.h"
+#include "lib/program/pack.h"
 #include "lib/program/predict.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { BATCH = 1000 };
+enum { BATCH = 1000, MUTATION_ATTEMPTS = 20 };
 
 static gint64 first_seed = 1, program_count = 1000;
 static int jobs = 1, malformed_share = 25;
 static char *family, *folder;
-static gboolean model_only, show_all;
+static gboolean model_only, show_all, mutants;
 
 static const GOptionEntry options[] = {
     {"seed", 0, 0, G_OPTION_ARG_INT64, &first_seed, "The seed of the first program", "N"},
     {"count", 0, 0, G_OPTION_ARG_INT64, &program_count, "How many programs to generate", "N"},
     {"family", 0, 0, G_OPTION_ARG_STRING, &family, "Only this family", "NAME"},
     {"malformed", 0, 0, G_OPTION_ARG_INT, &malformed_share, "The share whose types may break rules", "PERCENT"},
+    {"mutants", 0, 0, G_OPTION_ARG_NONE, &mutants, "Take a mutant of each that is valid and wholly told", NULL},
     {"jobs", 0, 0, G_OPTION_ARG_INT, &jobs, "How many batches run at once", "N"},
     {"save", 0, 0, G_OPTION_ARG_FILENAME, &folder, "Where programs that do not agree throughout go", "FOLDER"},
     {"model-only", 0, 0, G_OPTION_ARG_NONE, &model_only, "Do not run CoreCLR", NULL},
@@ -137,7 +140,7 @@ static void compare(struct survey *survey, struct arena *arena, struct sample *s
     }
     if (!model_only)
         trials_run(survey->crew, arena, survey->subject,
-                   (struct run_options){.generated = true, .reference_only = true}, trials, runnable);
+                   (struct run_options){.generated = !mutants, .reference_only = true}, trials, runnable);
     for (size_t index = 0; index < count; index++) {
         bool keep = show_all;
         for (size_t observation = 0; observation < trials[index].predicted.count; observation++) {
@@ -154,6 +157,35 @@ static void compare(struct survey *survey, struct arena *arena, struct sample *s
     }
 }
 
+static bool is_told(struct arena *arena, struct references *references, const struct test_case *test_case)
+{
+    struct program *program = program_open(arena, references_framework(references), test_case);
+    struct answers answers = program == NULL ? (struct answers){0} : program_predict(program, NULL);
+    VECTOR_EACH (answer, answers)
+        if (answer->kind == ANSWER_NONE)
+            return false;
+    return answers.count != 0;
+}
+
+/* Like a candidate of the minimizer, it has only the checker and the model to vouch for it. */
+static bool replace_by_mutant(struct arena *arena, struct references *references, uint64_t seed,
+                              struct test_case *test_case)
+{
+    struct bytes parent = test_case->assembly.contents;
+    struct mutation_request request = {parent, module_read(arena, parent, NULL), NULL, 2, ANY_OPERATOR};
+    struct rng rng = {seed};
+    for (unsigned attempt = 0; attempt < MUTATION_ATTEMPTS; attempt++) {
+        struct mutant mutant;
+        if (!mutate(arena, &request, &rng, &mutant))
+            continue;
+        test_case->assembly.contents = mutant.assembly;
+        if (references_check(references, arena, test_case).case_class == CLASS_VALID && pack_admits(test_case) &&
+            is_told(arena, references, test_case))
+            return true;
+    }
+    return false;
+}
+
 static void compare_fresh(struct survey *survey, uint64_t seed, size_t wanted)
 {
     ARENA_SCOPED(arena);
@@ -167,7 +199,8 @@ static void compare_fresh(struct survey *survey, uint64_t seed, size_t wanted)
                                            .family = family,
                                            .may_be_malformed = (int)(seed % 100) < malformed_share};
         struct generated generated;
-        if (!generate_program(&scratch, &request, &generated))
+        if (!generate_program(&scratch, &request, &generated) ||
+            (mutants && !replace_by_mutant(&scratch, survey->subject->references, seed, &generated.test_case)))
             continue;
         samples[count] = (struct sample){arena_format(&arena, "%" G_GUINT64_FORMAT, seed), generated.family, NULL};
         trials[count++].test_case = case_copy(&arena, &generated.test_case);

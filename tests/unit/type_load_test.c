@@ -75,6 +75,7 @@ static const struct breach {
     OWN(NO_BASE, "class X : nothing {}"),
     OWN(BAD_BASE, "class X : int[] {}"),
     OWN(BAD_BASE, "class X : System.Array {}"),
+    OWN(BAD_BASE, "interface X : System.Object {}"),
     OWN(SEALED_BASE, "sealed class A {} class X : A {}"),
     SKEW(SEALED_BASE, "class X : [lib]A {}", "sealed class A {}"),
     OWN(INTERFACE_BASE, "interface I {} class X : I {}"),
@@ -108,6 +109,8 @@ static const struct breach {
     OWN(COVARIANT_RETURN, "class A { virtual object M(); } class X : A { newslot int N() overrides A::M object(); }"),
     OWN(CONTAINS_ITSELF, "struct X { field W<X> f; } struct W<T> { field !0 f; }"),
     OWN(CONTAINS_ITSELF, "struct X<T> { field X<!0[]> f; }"),
+    OWN(CONTAINS_ITSELF, "struct E<T> {} struct X { field E<Y> f; } struct Y { field E<X> f; }"),
+    OWN(CONTAINS_ITSELF, "struct S { field S f; } class X<T where S> {}"),
     OWN(BYREF_LIKE_FIELD, "struct X { field int& f; }"),
     SKEW(BYREF_LIKE_FIELD, "class X { field value [lib]R f; }", "struct R byreflike {}"),
     OWN(BAD_LAYOUT, "class A {} sequential class X : A {}"),
@@ -118,7 +121,8 @@ static const struct breach {
     OWN(MISPLACED_REFERENCE, "struct S { field object f; } explicit class X { field S f at 0; field byte g at 7; }"),
     OWN(BAD_INLINE_ARRAY, "struct X inline 2 { field int f; field int g; }"),
     OWN(TOO_LARGE, "struct X inline 0x7FFFFFFF { field long f; }"),
-    {LOAD_TOO_DEEP, BLAME_BUDGET, "struct E<T> {} struct X<T> { field E<X<!0[]>> f; field E<X<E<!0>>> g; }", NULL},
+    {LOAD_TOO_DEEP, BLAME_BUDGET,
+     "struct E<T> {} struct X<T> { static field E<X<!0[]>> f; static field E<X<E<!0>>> g; }", NULL},
 };
 
 TEST(each_breach_gives_its_rule_and_blame)
@@ -146,6 +150,7 @@ TEST(what_is_odd_but_legal_loads)
         {"class G<T> {} class X : G<X> {}", NULL},
         {"struct X { static field X f; }", NULL},
         {"struct E<T> {} struct X { field E<X> f; }", NULL},
+        {"interface I<class T> {} struct X implements I<X> {}", NULL},
         {"interface I<T where I<!0>> {} class X implements I<X> {}", NULL},
         {"class G<T> {} class X<T> : G<X<!0>[]> { field X<X<!0>> f; }", NULL},
         {"class X { field [gone]A f; virtual void M([gone]A); }", NULL},

@@ -257,6 +257,7 @@ const struct code *machine_compile(struct machine *machine, const struct method 
     if (code == NULL) {
         code = compile(machine, method);
         machine_note(machine, BYTES("code"), method, code);
+        machine->ran_default |= method->owner->kind == KIND_INTERFACE && method->flags & METHOD_VIRTUAL;
     }
     return code;
 }

@@ -108,6 +108,8 @@ struct machine {
     struct map records;             /* what is known of each type, method and string */
     VECTOR(struct value) addresses; /* memory holds a reference or a pointer as its index here */
 
+    bool ran_default; /* some default method has been compiled */
+
     VECTOR(struct statics *) statics;
     struct statics *initializing; /* the innermost type whose static constructor runs */
     uint64_t effects;             /* a count of the writes that later code can see */

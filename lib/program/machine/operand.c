@@ -240,7 +240,11 @@ static const char *resolve_method(struct machine *machine, const struct method *
         return "System.InvalidOperationException";
     }
     if (!token_is_nil(member_ref_of(user->owner->assembly, token)))
-        method = step->method = dispatch_referenced(machine->thread, method);
+        step->method = dispatch_referenced(machine->thread, method);
+    if (step->method != method && step->method->flags & METHOD_ABSTRACT &&
+        (step->opcode == OP_CALL || step->opcode == OP_LDFTN))
+        return "System.BadImageFormatException";
+    method = step->method;
     if (!may_call(machine, user, checked_method(machine, user, method)) && step->opcode != OP_LDTOKEN)
         machine_throw_late(step, "System.MethodAccessException");
     return step->opcode == OP_LDTOKEN ? NULL : load_signature(machine, machine_signature(machine, method));

@@ -1,0 +1,112 @@
+// Where CoreCLR goes its own way, and the model follows it. docs/typesystem.md lists these.
+.assembly extern mscorlib { .publickeytoken = (B7 7A 5C 56 19 34 E0 89) .ver 4:0:0:0 }
+.assembly extern System.Runtime { .publickeytoken = (B0 3F 5F 7F 11 D5 0A 3A) .ver 8:0:0:0 }
+.assembly program { }
+#define OBSERVE ".method public static int32"
+#define STRUCT "extends [mscorlib]System.ValueType"
+#define LOADED "pop ldc.i4.1 ret"
+#define CONSTRUCTOR ".method public void .ctor() { ret }"
+#define BYREF_LIKE ".custom instance void [System.Runtime]System.Runtime.CompilerServices.IsByRefLikeAttribute::.ctor()"
+#define INLINE_ARRAY ".custom instance void [System.Runtime]System.Runtime.CompilerServices.InlineArrayAttribute::.ctor(int32)"
+
+// A slot that one class takes both by name and by MethodImpl.
+.class public Base<T>
+{
+    .method public newslot virtual int32 M() { ldc.i4.1 ret }
+}
+.class public Twice<T> extends class Base<!T>
+{
+    CONSTRUCTOR
+    .method public virtual int32 M() { ldc.i4.2 ret }
+    .method private newslot virtual int32 X() { .override method instance int32 class Base<!T>::M() ldc.i4.3 ret }
+}
+.class public Plain
+{
+    .method public newslot virtual int32 M() { ldc.i4.1 ret }
+    .method public newslot virtual int32 G<U>() { ldc.i4.1 ret }
+}
+.class public PlainTwice extends Plain
+{
+    CONSTRUCTOR
+    .method public virtual int32 M() { ldc.i4.2 ret }
+    .method private newslot virtual int32 X() { .override Plain::M ldc.i4.3 ret }
+    .method public virtual int32 G<U>() { ldc.i4.2 ret }
+    .method private newslot virtual int32 Y<U>() { .override Plain::G ldc.i4.3 ret }
+}
+
+// A virtual method behind a nearer one that is not.
+.class public Hiding extends Plain { .method public int32 M() { ldc.i4.2 ret } }
+.class public Below extends Hiding { CONSTRUCTOR }
+
+// Constrained calls in shared code.
+.class public interface abstract I<T>
+{
+    .method public static abstract virtual int32 S() { }
+    .method public newslot virtual int32 M() { ldc.i4.1 ret }
+}
+.class public interface abstract Again implements class I<string>
+{
+    .method private static abstract virtual int32 X() { .override method int32 class I<string>::S() }
+}
+.class public Bodiless implements Again { }
+.class public interface abstract J<T> { .method public newslot virtual int32 M() { ldc.i4.1 ret } }
+.class public sealed Early STRUCT implements class J<object>, class J<string>
+{
+    .field public int32 count
+    .method private newslot virtual int32 X() { .override method instance int32 class J<object>::M() ldarg.0 ldc.i4.1 stfld int32 Early::count ldc.i4.2 ret }
+}
+.class public sealed Late STRUCT implements class J<string>, class J<object>
+{
+    .method private newslot virtual int32 X() { .override method instance int32 class J<object>::M() ldc.i4.2 ret }
+}
+
+// Loading.
+.class public sealed Empty<T> STRUCT { }
+.class public sealed Exact<T> STRUCT { .field valuetype Empty<valuetype Exact<!T>> f }
+.class public sealed Inexact<T> STRUCT { .field valuetype Empty<valuetype Inexact<int32>> f }
+.class public sealed Stack STRUCT { BYREF_LIKE .field uint8 first .field int64 second }
+.class public sealed sequential Gapped STRUCT { BYREF_LIKE .size 16 .field int64 first }
+.class public Keeper<byreflike T> { .field static !T f }
+.class public Typed { .field static typedref f }
+.class public Bound<(valuetype Inexact<int32>) T> { }
+.class public sealed auto Three STRUCT { INLINE_ARRAY = (01 00 03 00 00 00 00 00) .field uint8 f }
+.class public sealed sequential HoldsThree STRUCT { .field valuetype Three f }
+.class public sealed sequential PacksThree STRUCT { .pack 2 .field valuetype Three f }
+.class public sealed explicit PlacesThree STRUCT { .field [0] valuetype Three f }
+.class public sealed sequential ThreeAndObject STRUCT { .field valuetype Three f .field object g }
+.class public sealed explicit InPadding STRUCT { BYREF_LIKE .field [0] valuetype Gapped f .field [8] object g }
+.class public sealed explicit OnData STRUCT { BYREF_LIKE .field [0] valuetype Gapped f .field [0] object g }
+
+.class public Program
+{
+    .method static int32 Static<(class I<!!V>) U, V>() { constrained. !!U call int32 class I<!!V>::S() ret }
+    .method static int32 Call<(class J<!!V>) U, V>(!!U&) { ldarg.0 constrained. !!U callvirt instance int32 class J<!!V>::M() ret }
+
+    OBSERVE call_0() { newobj instance void PlainTwice::.ctor() call instance int32 PlainTwice::M() ret } // => 3
+    OBSERVE call_1() { newobj instance void class Twice<int32>::.ctor() call instance int32 class Twice<int32>::M() ret } // => 1
+    OBSERVE call_2() { newobj instance void PlainTwice::.ctor() callvirt instance int32 PlainTwice::G<int32>() ret } // => System.MethodAccessException
+    OBSERVE call_3() { call int32 Program::Static<class Bodiless, string>() ret } // => System.InvalidProgramException
+    OBSERVE call_4() { constrained. Bodiless call int32 class I<string>::S() ret } // => System.EntryPointNotFoundException
+    OBSERVE call_5() // => 2
+    {
+        .locals init (valuetype Early) ldloca 0 call int32 Program::Call<valuetype Early, object>(!!0&) ldloc.0 ldfld int32 Early::count add ret
+    }
+    OBSERVE call_6() { .locals init (valuetype Late) ldloca 0 call int32 Program::Call<valuetype Late, string>(!!0&) ret } // => System.NotSupportedException
+    OBSERVE call_7() { newobj instance void Below::.ctor() callvirt instance int32 [program]Below::M() ret } // => 1
+    OBSERVE array_0() // => System.ArrayTypeMismatchException
+    {
+        ldc.i4.1 newarr object ldc.i4.0 call instance object& object[0...]::Address(int32) pop ldc.i4.0 ret
+    }
+    OBSERVE cast_0() { ldc.i4.1 newarr method void *() isinst method instance void *()[] ldnull ceq ret } // => 1
+    OBSERVE load_0() { ldtoken valuetype Exact<int32> LOADED } // => 1
+    OBSERVE load_1() { ldtoken valuetype Inexact<int32> LOADED } // => System.TypeLoadException
+    OBSERVE load_2() { ldtoken class Keeper<valuetype Stack> LOADED } // => System.TypeLoadException
+    OBSERVE load_3() { ldtoken Typed LOADED } // => 1
+    OBSERVE load_5() { ldtoken Bound LOADED } // => System.TypeLoadException
+    OBSERVE load_6() { ldtoken HoldsThree LOADED } // => System.InvalidProgramException
+    OBSERVE load_7() { ldtoken PacksThree LOADED } // => 1
+    OBSERVE load_8() { ldtoken PlacesThree LOADED } // => System.InvalidProgramException
+    OBSERVE load_9() { ldtoken ThreeAndObject LOADED } // => 1
+    OBSERVE load_10() { ldtoken InPadding LOADED } // => 1
+    OBSERVE load_11() { ldtoken OnData LOADED } // => System.TypeLoadException
+}
