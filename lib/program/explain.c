@@ -3,6 +3,8 @@
 
 #include "lib/program/predict.h"
 
+enum { COMBINATION_LIMIT = 3 };
+
 struct prediction {
     uint64_t deviations;
     uint64_t asked; /* the known ones that the model asked about */
@@ -92,37 +94,15 @@ static uint64_t first_of(uint64_t set)
     return set & -set;
 }
 
-/* `chosen` and one more switch, or 0 if none is enough. */
-static uint64_t add_one(const struct question *question, uint64_t chosen)
+/* `chosen` and `count` more switches with which the model gives the actual answer, or 0. */
+static uint64_t complete(const struct question *question, uint64_t chosen, unsigned count)
 {
-    for (uint64_t left = predict(question->explainer, chosen).asked & ~chosen; left != 0; left ^= first_of(left))
-        if (gives(question, chosen | first_of(left), question->actual))
-            return chosen | first_of(left);
-    return 0;
-}
-
-/* One switch leads away from CoreCLR's answer, and another goes on from there. */
-static uint64_t find_pair(const struct question *question)
-{
-    struct answer exact = answer_with(question, 0);
-    uint64_t pair = 0;
-    for (uint64_t left = predict(question->explainer, 0).asked; left != 0 && pair == 0; left ^= first_of(left))
-        if (!gives(question, first_of(left), &exact))
-            pair = add_one(question, first_of(left));
-    return pair;
-}
-
-/* All known switches, less those that the answer does not need. */
-static uint64_t find_many(const struct question *question)
-{
-    uint64_t needed = question->explainer->known;
-    if (!gives(question, needed, question->actual))
-        return 0;
-    needed = predict(question->explainer, needed).asked;
-    for (uint64_t left = needed; left != 0; left ^= first_of(left))
-        if (gives(question, needed ^ first_of(left), question->actual))
-            needed ^= first_of(left);
-    return needed;
+    if (count == 0)
+        return gives(question, chosen, question->actual) ? chosen : 0;
+    uint64_t found = 0;
+    for (uint64_t left = predict(question->explainer, chosen).asked & ~chosen; left != 0 && found == 0; left ^= first_of(left))
+        found = complete(question, chosen | first_of(left), count - 1);
+    return found;
 }
 
 const struct deviation_text *explainer_blame(struct explainer *explainer, size_t observation,
@@ -131,10 +111,10 @@ const struct deviation_text *explainer_blame(struct explainer *explainer, size_t
     struct question question = {explainer, observation, actual};
     if (explainer->known == 0 || actual->kind == ANSWER_NONE || gives(&question, 0, actual))
         return NULL;
-    uint64_t needed = add_one(&question, 0);
-    if (needed == 0)
-        needed = find_pair(&question);
-    if (needed == 0)
-        needed = find_many(&question);
-    return needed == 0 ? NULL : &deviation_texts[__builtin_ctzll(needed)];
+    for (unsigned count = 1; count <= COMBINATION_LIMIT; count++) {
+        uint64_t needed = complete(&question, 0, count);
+        if (needed != 0)
+            return &deviation_texts[63 - __builtin_clzll(needed)];
+    }
+    return NULL;
 }

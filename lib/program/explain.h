@@ -12,7 +12,6 @@ struct explainer *explainer_open(struct arena *arena, struct loader_options fram
                                  const struct test_case *test_case, uint64_t known);
 
 /* The deviation with which the model gives `actual` instead of CoreCLR's answer, alone if one is enough and otherwise
- * together with other known ones. NULL if none does. Of several, it is the first in the table, whatever was asked
- * before. */
+ * together with up to two other known ones. NULL if none does. What was asked before makes no difference. */
 const struct deviation_text *explainer_blame(struct explainer *explainer, size_t observation,
                                              const struct answer *actual);

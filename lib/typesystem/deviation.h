@@ -4,26 +4,69 @@
 
 #include "lib/typesystem/loader.h"
 
-/* CAUSE(enumerator, name, clause, specified, issue, summary). Where two explain an answer, the earlier takes the blame.
- */
+/* Whose answer the specification asks for. */
+enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
+
+/* CAUSE(enumerator, name, clause, ruling, issue, summary). General causes come first: of two that each explain an
+ * answer the earlier takes the blame, and of two that it takes together the later. */
 // clang-format off
 #define DEVIATIONS(CAUSE) \
-    CAUSE(NAME_BEATS_DEFAULT, "name-beats-inherited-default", "II.12.2", true, NULL, \
+    CAUSE(NAME_BEATS_DEFAULT, "name-beats-inherited-default", "II.12.2", RULING_RUNTIME, NULL, \
           "a method implements an inherited interface by name, although the base class has settled for a default method") \
-    CAUSE(ABSTRACT_CREATED, "abstract-class-created", "III.4.21", true, NULL, \
+    CAUSE(REQUIRED_FIRST, "required-interfaces-first", "II.12.2", RULING_COMPILER, NULL, \
+          "of several interfaces that fit, one that another requires is taken before that other") \
+    CAUSE(GENERIC_OVERRIDE_IGNORED, "generic-override-ignored", "II.10.3.2", RULING_RUNTIME, NULL, \
+          "a MethodImpl for a generic virtual method of a class has no effect") \
+    CAUSE(NAMED_BODY_CALLED, "named-body-called", "III.3.19", RULING_COMPILER, NULL, \
+          "a direct call runs the method that it names, although a MethodImpl of the same class takes its slot") \
+    CAUSE(JOINED_SLOTS, "joined-slots-lost", "II.10.3.4", RULING_OPEN, "dotnet/runtime#111991", \
+          "a call does not follow a chain of MethodImpls between the slots of classes as the runtime does") \
+    CAUSE(OVERRIDDEN_AFTER_SUBSTITUTION, "overridden-after-substitution", "II.9.9", RULING_RUNTIME, NULL, \
+          "a method overrides another whose signature is the same only with the type arguments of a derived class") \
+    CAUSE(MAPPED_AFTER_SUBSTITUTION, "mapped-after-substitution", "II.12.2", RULING_RUNTIME, NULL, \
+          "an interface method is mapped on the instantiated class and not on the open one") \
+    CAUSE(GENERIC_TABLE_FLAT, "generic-table-flat", "II.12.2", RULING_RUNTIME, NULL, \
+          "for a generic interface method, what a base class implements beats what a derived one does") \
+    CAUSE(AMBIGUITY_RETRIED, "ambiguity-retried-by-variance", "addenda", RULING_RUNTIME, NULL, \
+          "an ambiguous default method of a variant interface is called as the first one that fits by variance") \
+    CAUSE(FIRST_VARIANT_DEFAULT, "first-variant-default", "addenda", RULING_OPEN, NULL, \
+          "of several default methods that fit by variance, the one for the first interface in the map is taken") \
+    CAUSE(AMBIGUITY_FORGOTTEN, "ambiguity-forgotten", "addenda", RULING_RUNTIME, NULL, \
+          "a default method that overrides one of two rivals is called, although the other rival remains") \
+    CAUSE(SPECIFIC_WITHOUT_VARIANCE, "specific-without-variance", "addenda", RULING_COMPILER, NULL, \
+          "a default method does not beat another whose interface its own only casts to by variance") \
+    CAUSE(DEFAULT_BEFORE_SUBSTITUTION, "default-before-substitution", "addenda", RULING_RUNTIME, NULL, \
+          "a default method is chosen on the open class, without those that the type arguments bring in") \
+    CAUSE(POINTER_ON_SHARED_FORM, "pointer-on-shared-form", "III.4.18", RULING_RUNTIME, NULL, \
+          "outside a delegate, ldvirtftn looks for the interface with __Canon in place of its arguments") \
+    CAUSE(DELEGATE_WITHOUT_CONTEXT, "delegate-without-context", "II.14.6", RULING_RUNTIME, NULL, \
+          "a delegate to a method of a shared generic interface that is not virtual crashes") \
+    CAUSE(STATIC_ON_INTERFACE, "static-on-shared-interface", "addenda", RULING_OPEN, NULL, \
+          "a static virtual call that is constrained to a shared generic interface throws TypeLoadException") \
+    CAUSE(VARIANT_STATIC_UNINSTANTIATED, "variant-static-uninstantiated", "addenda", RULING_RUNTIME, NULL, \
+          "a generic static virtual method that is found by variance loses its type arguments") \
+    CAUSE(STATIC_STUB_VALID, "static-stub-valid", "addenda", RULING_COMPILER, NULL, \
+          "in shared code, an ambiguous or abstract static virtual call throws what it does in any other code") \
+    CAUSE(CONSTRAINED_EXACTLY, "constrained-exactly", "III.2.1", RULING_COMPILER, "dotnet/runtime#111191", \
+          "in shared code, a struct with two like interfaces is boxed exactly where it lacks the method") \
+    CAUSE(COMPARED_CAST_DROPPED, "compared-cast-dropped", "III.4.3", RULING_RUNTIME, NULL, \
+          "a cast whose result is only compared does not throw") \
+    CAUSE(FIELD_BY_NAME, "field-bound-by-name", "II.22.25", RULING_RUNTIME, "dotnet/runtime#126781", \
+          "a reference to a field binds to the first field of that name, whatever its type") \
+    CAUSE(ABSTRACT_CREATED, "abstract-class-created", "III.4.21", RULING_RUNTIME, NULL, \
           "newobj does not throw InvalidOperationException for a class that another assembly has made abstract") \
-    CAUSE(OTHER_LOAD_EXCEPTION, "other-load-exception", "III.4", false, NULL, \
+    CAUSE(OTHER_LOAD_EXCEPTION, "other-load-exception", "III.4", RULING_OPEN, NULL, \
           "a reference that another assembly has broken throws, but not the exception that CoreCLR throws") \
-    CAUSE(MISSING_UNNOTICED, "missing-reference-unnoticed", "I.12.4.2.1", true, NULL, \
+    CAUSE(MISSING_UNNOTICED, "missing-reference-unnoticed", "I.12.4.2.1", RULING_RUNTIME, NULL, \
           "an instruction runs although a type, member or assembly that it names is missing") \
-    CAUSE(CONSTRAINT_UNCHECKED, "constraint-unchecked", "II.9.11", true, NULL, \
+    CAUSE(CONSTRAINT_UNCHECKED, "constraint-unchecked", "II.9.11", RULING_RUNTIME, NULL, \
           "an instantiation is used although it breaks a constraint that another assembly has added") \
-    CAUSE(BROKEN_TYPE_USED, "broken-type-used", "I.12.4.2.1", true, NULL, \
+    CAUSE(BROKEN_TYPE_USED, "broken-type-used", "I.12.4.2.1", RULING_RUNTIME, NULL, \
           "a type is used although it disagrees with another assembly and cannot load")
 // clang-format on
 
 enum deviation {
-#define CAUSE(enumerator, name, clause, specified, issue, summary) DEVIATION_##enumerator,
+#define CAUSE(enumerator, name, clause, ruling, issue, summary) DEVIATION_##enumerator,
     DEVIATIONS(CAUSE)
 #undef CAUSE
         DEVIATION_COUNT
@@ -39,6 +82,7 @@ struct deviation_text {
     const char *summary; /* what the compiler does, in one line */
     const char *clause;  /* of ECMA-335, or "addenda" */
     bool specified;      /* whether that clause says that CoreCLR's answer is the right one */
+    bool runtime_departs; /* whether it says that the compiler's is, so that the fault is CoreCLR's */
     const char *issue;   /* such as dotnet/runtime#1; NULL if none is known */
 };
 

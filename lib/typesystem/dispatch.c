@@ -1,30 +1,25 @@
 /* Virtual, interface and static virtual calls, searched in the order in which CoreCLR's MethodTable searches. */
+#include "lib/typesystem/deviation_hooks.h"
 #include "lib/typesystem/rules.h"
-#include "lib/typesystem/table_builder.h"
 
-struct call {
-    struct loader_thread *thread;
-    const struct type *receiver;
-    const struct type *interface;
-    const struct method *method; /* a definition */
-    bool *twice;                 /* if not NULL, set when one type has two MethodImpls that match */
-};
-
-static struct call_target resolved(const struct method *method)
+struct call_target call_resolved(const struct method *method)
 {
     return (struct call_target){.outcome = method->flags & METHOD_ABSTRACT ? CALL_NO_BODY : CALL_RESOLVED,
                                 .method = method};
 }
 
-static struct call_target run_slot(struct loader_thread *thread, const struct type *receiver, uint32_t slot)
+static struct call_target run_slot(struct loader_thread *thread, const struct type *receiver, uint32_t slot, bool is_virtual)
 {
     const struct method_table *table = type_method_table(thread, receiver);
     if (slot >= table->slot_count)
         return (struct call_target){.outcome = CALL_UNRELATED};
-    return resolved(method_within(thread, table->slots[slot].body, receiver));
+    const struct method *body = table->slots[slot].body;
+    if (is_virtual && loader_imitates(thread))
+        body = imitate_slot(thread, receiver, slot, body);
+    return body == NULL ? (struct call_target){.outcome = CALL_CRASH} : call_resolved(method_within(thread, body, receiver));
 }
 
-static bool serves(const struct call *call, const struct type *interface, bool by_variance)
+bool call_accepts(const struct call *call, const struct type *interface, bool by_variance)
 {
     return interface == call->interface ||
            (by_variance && type_casts_by_variance(call->thread, interface, call->interface));
@@ -38,7 +33,7 @@ static uint32_t find_in_class(const struct call *call, const struct type *level,
     for (uint32_t position = 0; position < interfaces.count; position++) {
         const struct type *interface = interfaces.items[position];
         if (interface->definition == call->interface->definition &&
-            table_mapped_slot(record, position, slot) != NO_SLOT && serves(call, interface, by_variance))
+            table_mapped_slot(record, position, slot) != NO_SLOT && call_accepts(call, interface, by_variance))
             return table_mapped_slot(record, position, slot);
     }
     return NO_SLOT;
@@ -53,7 +48,7 @@ static const struct method *find_override(const struct call *call, const struct 
     for (uint32_t index = 0; index < record->override_count; index++) {
         const struct override *override = &record->overrides[index];
         if (override->declaration->definition != call->method ||
-            !serves(call, type_substitute(call->thread, override->declaration->owner, type_context(owner)),
+            !call_accepts(call, type_substitute(call->thread, override->declaration->owner, type_context(owner)),
                     by_variance))
             continue;
         if (best != NULL && call->twice != NULL && owner->kind != KIND_INTERFACE)
@@ -64,12 +59,16 @@ static const struct method *find_override(const struct call *call, const struct 
     return best == NULL ? NULL : method_on(call->thread, best->body, owner);
 }
 
-/* What one interface offers as a default, or NULL. */
-static const struct method *find_candidate(const struct call *call, const struct type *interface, bool by_variance)
+bool dispatch_overrides_exactly(struct loader_thread *thread, const struct type *type, const struct method *method)
+{
+    return find_override(&(struct call){thread, type, method->owner, method->definition, NULL}, type, false) != NULL;
+}
+
+const struct method *call_candidate(const struct call *call, const struct type *interface, bool by_variance)
 {
     if (interface->definition != call->interface->definition)
         return find_override(call, interface, by_variance);
-    return !(call->method->flags & METHOD_ABSTRACT) && serves(call, interface, by_variance)
+    return !(call->method->flags & METHOD_ABSTRACT) && call_accepts(call, interface, by_variance)
                ? method_on(call->thread, call->method, interface)
                : NULL;
 }
@@ -80,7 +79,7 @@ typedef VECTOR(const struct method *) candidate_vector;
 static void consider(const struct call *call, candidate_vector *candidates, const struct type *interface,
                      bool by_variance)
 {
-    const struct method *method = find_candidate(call, interface, by_variance);
+    const struct method *method = call_candidate(call, interface, by_variance);
     if (method == NULL || !spend(call->thread, candidates->count))
         return;
     bool placed = false;
@@ -125,29 +124,33 @@ static struct call_target find_default(const struct call *call, bool by_variance
         else if (*candidate != NULL && !by_variance)
             return (struct call_target){.outcome = CALL_AMBIGUOUS, .method = best};
     }
-    return best == NULL ? (struct call_target){.outcome = CALL_NO_BODY} : resolved(best);
+    return best == NULL ? (struct call_target){.outcome = CALL_NO_BODY} : call_resolved(best);
 }
 
 static struct call_target use_default(const struct call *call, bool allow_variance)
 {
     struct call_target target = find_default(call, false);
-    return target.method == NULL && allow_variance ? find_default(call, true) : target;
+    if (allow_variance && (target.method == NULL || (target.outcome == CALL_AMBIGUOUS && deviates(call->thread, DEVIATION_AMBIGUITY_RETRIED))))
+        target = find_default(call, true);
+    return loader_imitates(call->thread) ? imitate_default(call, target) : target;
 }
 
 /* So a match by variance on a derived class beats an exact match on its base. */
 static struct call_target call_interface(const struct call *call)
 {
     struct loader_thread *thread = call->thread;
-    uint32_t slot = method_slot(thread, call->method);
+    uint32_t slot = method_slot(thread, call->method), target = NO_SLOT;
     bool variant = type_record(call->interface)->variant;
     const struct type *level = type_is_array(call->receiver) ? type_base(thread, call->receiver) : call->receiver;
-    for (; level != NULL && slot != NO_SLOT && !loader_exhausted(thread); level = type_base(thread, level)) {
-        uint32_t target = find_in_class(call, level, slot, false);
+    for (; level != NULL && slot != NO_SLOT && target == NO_SLOT && !loader_exhausted(thread); level = type_base(thread, level)) {
+        target = find_in_class(call, level, slot, false);
         if (target == NO_SLOT && variant)
             target = find_in_class(call, level, slot, true);
-        if (target != NO_SLOT)
-            return run_slot(thread, call->receiver, target);
     }
+    if (loader_imitates(thread))
+        target = imitate_mapping(call, target);
+    if (target != NO_SLOT)
+        return run_slot(thread, call->receiver, target, true);
     if (type_is_array(call->receiver) && call->interface->arguments.count != 0)
         return (struct call_target){.outcome = CALL_ARRAY_STUB};
     return use_default(call, variant);
@@ -161,7 +164,7 @@ static const struct method *find_static_in_class(const struct call *call, const 
     struct type_list interfaces = type_interfaces(call->thread, level);
     spend_on_scan(call->thread, interfaces.count);
     TYPE_EACH (interface, interfaces) {
-        if (interface == call->interface || !serves(call, interface, true))
+        if (interface == call->interface || !call_accepts(call, interface, true))
             continue;
         body = find_override(&(struct call){call->thread, call->receiver, interface, call->method, NULL}, level, false);
         if (body != NULL)
@@ -176,7 +179,7 @@ static struct call_target call_static(const struct call *call, bool allow_varian
     for (; level != NULL && !loader_exhausted(call->thread); level = type_base(call->thread, level)) {
         const struct method *body = find_static_in_class(call, level, allow_variance);
         if (body != NULL)
-            return resolved(body);
+            return call_resolved(body);
     }
     return use_default(call, allow_variance);
 }
@@ -204,7 +207,7 @@ static struct call_target find_target(struct loader_thread *thread, const struct
     if (!has_methods || !type_casts_to(thread, receiver, method->owner))
         return (struct call_target){.outcome = CALL_UNRELATED};
     if (!(method->flags & METHOD_VIRTUAL))
-        return resolved(method);
+        return call_resolved(method);
     if (method->flags & METHOD_STATIC)
         return call_static(&call, type_record(method->owner)->variant);
     if (receiver->kind == KIND_INTERFACE)
@@ -215,15 +218,17 @@ static struct call_target find_target(struct loader_thread *thread, const struct
     if (method->flags & METHOD_FINAL)
         receiver = type_ancestor(thread, receiver, method->owner->definition);
     return receiver == NULL ? (struct call_target){.outcome = CALL_UNRELATED}
-                            : run_slot(thread, receiver, method_slot(thread, method));
+                            : run_slot(thread, receiver, method_slot(thread, method), true);
 }
 
 const struct method *dispatch_direct(struct loader_thread *thread, const struct method *method)
 {
     if (!(method->flags & METHOD_VIRTUAL) || method->owner->kind != KIND_CLASS)
         return method;
-    const struct method *body = run_slot(thread, method->owner, method_slot(thread, method)).method;
-    return body == NULL ? method : method_instantiate(thread, body, method->arguments);
+    const struct method *body = run_slot(thread, method->owner, method_slot(thread, method), false).method;
+    if (body == NULL || body->definition == method->definition || deviates(thread, DEVIATION_NAMED_BODY_CALLED))
+        return method;
+    return method_instantiate(thread, body, method->arguments);
 }
 
 const struct method *dispatch_referenced(struct loader_thread *thread, const struct method *method)

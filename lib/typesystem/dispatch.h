@@ -26,6 +26,7 @@ enum call_outcome {
     CALL_NO_BODY,    /* unimplemented or abstract again: EntryPointNotFoundException */
     CALL_AMBIGUOUS,  /* no default method is the most specific: AmbiguousImplementationException */
     CALL_ARRAY_STUB, /* a generic collection interface on a vector, which the runtime implements itself */
+    CALL_CRASH, /* only where a known cause is imitated */
     CALL_FAILED,     /* a type does not load */
 };
 
@@ -45,6 +46,9 @@ const struct method *dispatch_direct(struct loader_thread *thread, const struct 
 
 /* What a MemberRef to the method names: the base's method, if such a MethodImpl has taken a slot that it overrides. */
 const struct method *dispatch_referenced(struct loader_thread *thread, const struct method *method);
+
+/* Whether the type itself has a MethodImpl for the method on that very interface. */
+bool dispatch_overrides_exactly(struct loader_thread *thread, const struct type *type, const struct method *method);
 
 /* A call in a few bits that hold no name, so that calls of one kind look alike in every program. */
 struct call_route {

@@ -103,6 +103,8 @@ static struct resolution find_field(const struct reference *reference, const str
                            pattern_from_signature(thread, owner->assembly, field->token, root, owner->arguments),
                            &failure))
             return (struct resolution){.field = field};
+        if (deviates(thread, DEVIATION_FIELD_BY_NAME))
+            return (struct resolution){.field = field};
     }
     return (struct resolution){.failure =
                                    failure != NULL ? failure : fault(reference, LOAD_MISSING_FIELD, owner->assembly)};

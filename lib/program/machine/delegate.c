@@ -42,6 +42,7 @@ struct invocation machine_open_delegate(struct machine *machine, struct invocati
         machine_object_of(machine, machine_coerce(machine, invoke.arguments[0], invoke.method->owner));
     const struct method *method = delegate->delegate.method;
     machine_require(machine, method != NULL, "a delegate has no method");
+    machine_imitate_delegate(machine, method);
     if (delegate->delegate.closed) {
         struct value target = value_object(delegate->delegate.target);
         invoke.arguments[0] = method->flags & METHOD_STATIC ? target : machine_this(machine, method, target);

@@ -20,6 +20,11 @@ void machine_give_up(struct machine *machine, const char *reason)
     longjmp(machine->escape, 1);
 }
 
+void machine_crash(struct machine *machine)
+{
+    machine_give_up(machine, NULL);
+}
+
 void machine_spend(struct machine *machine, uint64_t steps)
 {
     machine_require(machine, steps < machine->steps, "it takes too many steps");

@@ -7,6 +7,7 @@
 #include "lib/metadata/flags.h"
 #include "lib/program/machine/value.h"
 #include "lib/program/predict.h"
+#include "lib/typesystem/deviation.h"
 #include "lib/typesystem/dispatch.h"
 
 #include <setjmp.h>
@@ -102,7 +103,7 @@ struct machine {
     struct activation *top;
     unsigned nesting; /* activations on the C stack */
     uint64_t steps;   /* that are left */
-    const char *reason;
+    const char *reason; /* NULL for a crash */
     jmp_buf escape;
 
     struct map records;             /* what is known of each type, method and string */
@@ -121,6 +122,9 @@ struct machine {
 
 /* Ends the observation without an answer. `reason` outlives the machine. */
 _Noreturn void machine_give_up(struct machine *machine, const char *reason);
+
+/* Ends it as a crash of the process. */
+_Noreturn void machine_crash(struct machine *machine);
 
 static inline void machine_require(struct machine *machine, bool condition, const char *reason)
 {
@@ -335,6 +339,14 @@ struct invocation machine_open_delegate(struct machine *machine, struct invocati
 
 /* Runs a method of the framework. False if its own IL is to be interpreted. */
 bool machine_run_library(struct machine *machine, struct invocation invocation, struct value *result);
+
+/* causes.c: each does nothing unless a switch is on. */
+
+struct call_target machine_imitate_call(struct machine *machine, struct call_site site, struct call_target exact);
+void machine_imitate_delegate(struct machine *machine, const struct method *method);
+
+/* Whether the running cast, which fails, goes unchecked. */
+bool machine_drops_cast(struct machine *machine);
 
 /* coverage.c */
 

@@ -11,9 +11,9 @@ static bool is_stub_invalid(struct call_site site)
 
 const struct method *machine_find_target(struct machine *machine, struct call_site site)
 {
-    struct call_target target = dispatch_call(machine->thread, site.receiver, site.method);
+    struct call_target target = machine_imitate_call(machine, site, dispatch_call(machine->thread, site.receiver, site.method));
     machine_cover_call(machine, site, target);
-    if (is_stub_invalid(site) && (target.outcome == CALL_NO_BODY || target.outcome == CALL_AMBIGUOUS))
+    if (is_stub_invalid(site) && (target.outcome == CALL_NO_BODY || target.outcome == CALL_AMBIGUOUS) && !deviates(machine->thread, DEVIATION_STATIC_STUB_VALID))
         machine_raise(machine, "System.InvalidProgramException");
     switch (target.outcome) {
     case CALL_RESOLVED:
@@ -28,6 +28,8 @@ const struct method *machine_find_target(struct machine *machine, struct call_si
         machine_require(machine, site.way != WAY_CONSTRAINED || !type_is_value(site.receiver) || !machine->ran_default,
                         "it depends on which default methods CoreCLR has compiled before");
         machine_raise(machine, "System.Runtime.AmbiguousImplementationException");
+    case CALL_CRASH:
+        machine_crash(machine);
     case CALL_UNRELATED:
         machine_give_up(machine, "a receiver is of the wrong type");
     default:
@@ -77,7 +79,7 @@ bool machine_boxes_receiver(struct machine *machine, struct call_site site)
             count++;
         }
     }
-    if (count < 2)
+    if (count < 2 || deviates(machine->thread, DEVIATION_CONSTRAINED_EXACTLY))
         return false;
     if (!is_own(machine, site.receiver, method_on(machine->thread, site.method, last)))
         return true;
