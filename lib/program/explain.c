@@ -100,7 +100,8 @@ static uint64_t complete(const struct question *question, uint64_t chosen, unsig
     if (count == 0)
         return gives(question, chosen, question->actual) ? chosen : 0;
     uint64_t found = 0;
-    for (uint64_t left = predict(question->explainer, chosen).asked & ~chosen; left != 0 && found == 0; left ^= first_of(left))
+    for (uint64_t left = predict(question->explainer, chosen).asked & ~chosen; left != 0 && found == 0;
+         left ^= first_of(left))
         found = complete(question, chosen | first_of(left), count - 1);
     return found;
 }

@@ -42,7 +42,8 @@ static struct answer observe_or_give_up(struct machine *machine, struct token to
     machine->top = NULL;
     machine->nesting = 0;
     machine_lose_statics(machine);
-    return machine->reason == NULL ? (struct answer){.kind = ANSWER_STOP, .text = "a crash"} : no_answer(machine->reason);
+    return machine->reason == NULL ? (struct answer){.kind = ANSWER_STOP, .text = "a crash"}
+                                   : no_answer(machine->reason);
 }
 
 struct answers program_predict(struct program *program, const struct coverage *coverage)

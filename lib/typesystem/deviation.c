@@ -5,7 +5,8 @@
 static_assert(DEVIATION_COUNT <= 64, "a set of deviations is one word");
 
 const struct deviation_text deviation_texts[] = {
-#define CAUSE(enumerator, name, clause, ruling, issue, summary) {name, summary, clause, (ruling) == RULING_RUNTIME, (ruling) == RULING_COMPILER, issue},
+#define CAUSE(enumerator, name, clause, ruling, issue, summary)                                                        \
+    {name, summary, clause, (ruling) == RULING_RUNTIME, (ruling) == RULING_COMPILER, issue},
     DEVIATIONS(CAUSE)
 #undef CAUSE
 };

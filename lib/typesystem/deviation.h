@@ -39,10 +39,12 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
           "a default method is chosen on the open class, without those that the type arguments bring in") \
     CAUSE(POINTER_ON_SHARED_FORM, "pointer-on-shared-form", "III.4.18", RULING_RUNTIME, NULL, \
           "outside a delegate, ldvirtftn looks for the interface with __Canon in place of its arguments") \
+    CAUSE(FOLDED_CALLI, "calli-without-context", "III.3.20", RULING_RUNTIME, NULL, \
+          "calli straight after ldftn of a shared generic method crashes") \
     CAUSE(DELEGATE_WITHOUT_CONTEXT, "delegate-without-context", "II.14.6", RULING_RUNTIME, NULL, \
           "a delegate to a method of a shared generic interface that is not virtual crashes") \
-    CAUSE(STATIC_ON_INTERFACE, "static-on-shared-interface", "addenda", RULING_OPEN, NULL, \
-          "a static virtual call that is constrained to a shared generic interface throws TypeLoadException") \
+    CAUSE(STATIC_ON_INTERFACE, "static-on-generic-interface", "addenda", RULING_OPEN, NULL, \
+          "a static virtual call that is constrained to a generic interface throws TypeLoadException") \
     CAUSE(VARIANT_STATIC_UNINSTANTIATED, "variant-static-uninstantiated", "addenda", RULING_RUNTIME, NULL, \
           "a generic static virtual method that is found by variance loses its type arguments") \
     CAUSE(STATIC_STUB_VALID, "static-stub-valid", "addenda", RULING_COMPILER, NULL, \
@@ -78,12 +80,12 @@ enum deviation {
 #define DEVIATION_ANY_LOAD_EXCEPTION "any exception of loading"
 
 struct deviation_text {
-    const char *name;    /* what findings and definitions call it; it never changes */
-    const char *summary; /* what the compiler does, in one line */
-    const char *clause;  /* of ECMA-335, or "addenda" */
-    bool specified;      /* whether that clause says that CoreCLR's answer is the right one */
+    const char *name;     /* what findings and definitions call it; it never changes */
+    const char *summary;  /* what the compiler does, in one line */
+    const char *clause;   /* of ECMA-335, or "addenda" */
+    bool specified;       /* whether that clause says that CoreCLR's answer is the right one */
     bool runtime_departs; /* whether it says that the compiler's is, so that the fault is CoreCLR's */
-    const char *issue;   /* such as dotnet/runtime#1; NULL if none is known */
+    const char *issue;    /* such as dotnet/runtime#1; NULL if none is known */
 };
 
 /* By bit of a set of deviations. */

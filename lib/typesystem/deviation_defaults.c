@@ -38,8 +38,8 @@ static struct call_target choose_for_first(const struct call *call, const struct
     uint32_t count = actual.count + (view->kind == KIND_INTERFACE);
     for (uint32_t index = 0; index < count && target.method == NULL && spend(call->thread, count); index++)
         if (call_accepts(call, index < actual.count ? actual.items[index] : call->receiver, by_variance))
-            target = choose_in_one_pass(
-                &(struct call){call->thread, view, index < actual.count ? seen.items[index] : view, call->method, NULL});
+            target = choose_in_one_pass(&(struct call){
+                call->thread, view, index < actual.count ? seen.items[index] : view, call->method, NULL});
     if (target.method != NULL && view != call->receiver)
         target.method = method_on(call->thread, target.method,
                                   type_substitute(call->thread, target.method->owner, type_context(call->receiver)));

@@ -92,7 +92,8 @@ static const struct method *find_in_flat_table(const struct call *call, bool by_
     TYPE_EACH (interface, type_interfaces(thread, open)) {
         if (!call_accepts(call, type_substitute(thread, interface, type_context(call->receiver)), by_variance))
             continue;
-        for (const struct type *level = open; has_interface(thread, level, interface) && spend(thread, 1); level = type_base(thread, level)) {
+        for (const struct type *level = open; has_interface(thread, level, interface) && spend(thread, 1);
+             level = type_base(thread, level)) {
             const struct method *found = find_in_class(thread, level, method_on(thread, call->method, interface));
             if (found != NULL)
                 return found;

@@ -33,7 +33,7 @@ uint32_t slot_after_substitution(struct loader_thread *thread, const struct meth
 struct walk {
     struct loader_thread *thread;
     const struct type *receiver; /* a definition */
-    bool substitutes;            /* signatures are compared as the receiver sees them, and not as their own class does */
+    bool substitutes; /* signatures are compared as the receiver sees them, and not as their own class does */
 };
 
 struct group {
@@ -191,7 +191,8 @@ static const struct method *resolve(const struct walk *walk, uint32_t slot)
     struct group group = {.leader = slot};
     gather(walk, walk->receiver, &group);
     const struct method *body = NULL;
-    for (const struct type *level = walk->receiver; level != NULL && body == NULL; level = type_base(walk->thread, level))
+    for (const struct type *level = walk->receiver; level != NULL && body == NULL;
+         level = type_base(walk->thread, level))
         body = find_own(walk, level, group.leader);
     return body;
 }
@@ -208,8 +209,10 @@ const struct method *imitate_slot(struct loader_thread *thread, const struct typ
                                   const struct method *exact)
 {
     const struct method *named = type_method_table(thread, receiver)->slots[slot].declaration;
-    if (named != exact && named->arguments.count != 0 && deviates(thread, DEVIATION_GENERIC_OVERRIDE_IGNORED))
-        return named->flags & METHOD_ABSTRACT ? NULL : named;
+    /* ILC's table of generic methods has a row for a class only where it has a method of that name. */
+    const struct method *listed = type_method_table(thread, named->owner)->slots[slot].body;
+    if (listed != exact && named->arguments.count != 0 && deviates(thread, DEVIATION_GENERIC_OVERRIDE_IGNORED))
+        return listed->flags & METHOD_ABSTRACT ? NULL : listed;
     if (receiver->definition == NULL || !fits_groups(thread, receiver))
         return exact;
     struct walk walk = {thread, receiver->definition, false};

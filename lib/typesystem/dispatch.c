@@ -8,7 +8,8 @@ struct call_target call_resolved(const struct method *method)
                                 .method = method};
 }
 
-static struct call_target run_slot(struct loader_thread *thread, const struct type *receiver, uint32_t slot, bool is_virtual)
+static struct call_target run_slot(struct loader_thread *thread, const struct type *receiver, uint32_t slot,
+                                   bool is_virtual)
 {
     const struct method_table *table = type_method_table(thread, receiver);
     if (slot >= table->slot_count)
@@ -16,7 +17,8 @@ static struct call_target run_slot(struct loader_thread *thread, const struct ty
     const struct method *body = table->slots[slot].body;
     if (is_virtual && loader_imitates(thread))
         body = imitate_slot(thread, receiver, slot, body);
-    return body == NULL ? (struct call_target){.outcome = CALL_CRASH} : call_resolved(method_within(thread, body, receiver));
+    return body == NULL ? (struct call_target){.outcome = CALL_CRASH}
+                        : call_resolved(method_within(thread, body, receiver));
 }
 
 bool call_accepts(const struct call *call, const struct type *interface, bool by_variance)
@@ -49,7 +51,7 @@ static const struct method *find_override(const struct call *call, const struct 
         const struct override *override = &record->overrides[index];
         if (override->declaration->definition != call->method ||
             !call_accepts(call, type_substitute(call->thread, override->declaration->owner, type_context(owner)),
-                    by_variance))
+                          by_variance))
             continue;
         if (best != NULL && call->twice != NULL && owner->kind != KIND_INTERFACE)
             *call->twice = true;
@@ -130,7 +132,8 @@ static struct call_target find_default(const struct call *call, bool by_variance
 static struct call_target use_default(const struct call *call, bool allow_variance)
 {
     struct call_target target = find_default(call, false);
-    if (allow_variance && (target.method == NULL || (target.outcome == CALL_AMBIGUOUS && deviates(call->thread, DEVIATION_AMBIGUITY_RETRIED))))
+    if (allow_variance && (target.method == NULL ||
+                           (target.outcome == CALL_AMBIGUOUS && deviates(call->thread, DEVIATION_AMBIGUITY_RETRIED))))
         target = find_default(call, true);
     return loader_imitates(call->thread) ? imitate_default(call, target) : target;
 }
@@ -142,7 +145,8 @@ static struct call_target call_interface(const struct call *call)
     uint32_t slot = method_slot(thread, call->method), target = NO_SLOT;
     bool variant = type_record(call->interface)->variant;
     const struct type *level = type_is_array(call->receiver) ? type_base(thread, call->receiver) : call->receiver;
-    for (; level != NULL && slot != NO_SLOT && target == NO_SLOT && !loader_exhausted(thread); level = type_base(thread, level)) {
+    for (; level != NULL && slot != NO_SLOT && target == NO_SLOT && !loader_exhausted(thread);
+         level = type_base(thread, level)) {
         target = find_in_class(call, level, slot, false);
         if (target == NO_SLOT && variant)
             target = find_in_class(call, level, slot, true);

@@ -26,7 +26,7 @@ enum call_outcome {
     CALL_NO_BODY,    /* unimplemented or abstract again: EntryPointNotFoundException */
     CALL_AMBIGUOUS,  /* no default method is the most specific: AmbiguousImplementationException */
     CALL_ARRAY_STUB, /* a generic collection interface on a vector, which the runtime implements itself */
-    CALL_CRASH, /* only where a known cause is imitated */
+    CALL_CRASH,      /* only where a known cause is imitated */
     CALL_FAILED,     /* a type does not load */
 };
 

@@ -185,6 +185,7 @@ static void jump(struct machine *machine, const struct step *step)
 
 static void load_function(struct machine *machine, const struct step *step)
 {
+    machine_imitate_function(machine, step->method);
     machine_push(machine,
                  (struct value){.kind = VALUE_FUNCTION, .method = direct_target(machine, step, WAY_STATIC_LDFTN)});
 }

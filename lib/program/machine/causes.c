@@ -11,10 +11,11 @@ static enum opcode opcode_ahead(const struct machine *machine, uint32_t distance
 {
     const struct activation *top = machine->top;
     uint32_t index = top->next + distance - 1;
-    return top->frame != NULL && index < top->frame->code->step_count ? top->frame->code->steps[index].opcode : OPCODE_LIMIT;
+    return top->frame != NULL && index < top->frame->code->step_count ? top->frame->code->steps[index].opcode
+                                                                      : OPCODE_LIMIT;
 }
 
-/* With System.__Canon for each argument that is a reference type. */
+/* With a stand-in for __Canon, a class without interfaces, for each argument that is a reference type. */
 static const struct type *shared_form(struct machine *machine, const struct type *type)
 {
     if (!machine_is_shared(type))
@@ -22,7 +23,8 @@ static const struct type *shared_form(struct machine *machine, const struct type
     const struct type **arguments = ARENA_ARRAY(machine->arena, const struct type *, type->arguments.count);
     for (uint32_t index = 0; index < type->arguments.count; index++) {
         const struct type *argument = type->arguments.items[index];
-        arguments[index] = type_is_reference(argument) ? machine_core_type(machine, "System.__Canon") : shared_form(machine, argument);
+        arguments[index] = type_is_reference(argument) ? machine_core_type(machine, "System.EventArgs")
+                                                       : shared_form(machine, argument);
     }
     return type_instantiate(machine->thread, type->definition, (struct type_list){arguments, type->arguments.count});
 }
@@ -41,7 +43,8 @@ static struct call_target imitate_bare_pointer(struct machine *machine, struct c
 
 static void imitate_static_call(struct machine *machine, struct call_site site, const struct method *target)
 {
-    if (site.receiver->kind == KIND_INTERFACE && machine_is_shared(site.receiver) && is_on(machine, DEVIATION_STATIC_ON_INTERFACE))
+    if (site.receiver->kind == KIND_INTERFACE && site.receiver->arguments.count != 0 &&
+        is_on(machine, DEVIATION_STATIC_ON_INTERFACE))
         machine_raise(machine, "System.TypeLoadException");
     if (site.method->arguments.count != 0 && target->owner->kind != KIND_INTERFACE &&
         !dispatch_overrides_exactly(machine->thread, target->owner, site.method) &&
@@ -63,6 +66,13 @@ void machine_imitate_delegate(struct machine *machine, const struct method *meth
 {
     if (!(method->flags & (METHOD_STATIC | METHOD_VIRTUAL)) && is_of_shared_interface(method) &&
         is_on(machine, DEVIATION_DELEGATE_WITHOUT_CONTEXT))
+        machine_crash(machine);
+}
+
+void machine_imitate_function(struct machine *machine, const struct method *method)
+{
+    if (method->flags & METHOD_STATIC && machine_is_shared_method(method) && opcode_ahead(machine, 1) == OP_CALLI &&
+        is_on(machine, DEVIATION_FOLDED_CALLI))
         machine_crash(machine);
 }
 

@@ -101,8 +101,8 @@ struct machine {
     size_t observation;
 
     struct activation *top;
-    unsigned nesting; /* activations on the C stack */
-    uint64_t steps;   /* that are left */
+    unsigned nesting;   /* activations on the C stack */
+    uint64_t steps;     /* that are left */
     const char *reason; /* NULL for a crash */
     jmp_buf escape;
 
@@ -343,6 +343,7 @@ bool machine_run_library(struct machine *machine, struct invocation invocation, 
 /* causes.c: each does nothing unless a switch is on. */
 
 struct call_target machine_imitate_call(struct machine *machine, struct call_site site, struct call_target exact);
+void machine_imitate_function(struct machine *machine, const struct method *method);
 void machine_imitate_delegate(struct machine *machine, const struct method *method);
 
 /* Whether the running cast, which fails, goes unchecked. */
