@@ -3,6 +3,7 @@
 
 #include "corpora/generate/families.h"
 #include "corpora/generate/values.h"
+#include "lib/typesystem/layout.h"
 
 enum layout_feature {
     LAYOUT_SEQUENTIAL,
@@ -56,6 +57,9 @@ enum layout_feature {
     LAYOUT_FEATURE_COUNT,
 };
 
+/* A type with this many leaves gets only plain fields more. */
+enum { LEAF_LIMIT = 12 };
+
 enum leaf_kind { LEAF_NUMBER, LEAF_REFERENCE, LEAF_BYREF, LEAF_NULLABLE };
 
 /* The way from a value to one of the things in it that are set and read. */
@@ -91,6 +95,17 @@ struct layout_program {
 /* Defines the type, and those inside it. */
 const struct shape *make_shape(struct layout_program *program);
 
+struct shape *new_shape(struct layout_program *program, struct shape shape);
+const struct shape *make_struct_shape(struct layout_program *program, bool is_byref_like);
+const struct shape *make_integer_shape(struct layout_program *program);
+const struct shape *make_reference_shape(struct layout_program *program);
+
+/* Anything that `owner` may hold. */
+const struct shape *make_member_shape(struct layout_program *program, const struct shape *owner);
+
+/* A ClassLayout row. */
+void state_layout(struct module *module, const struct row *type, uint32_t packing, uint32_t size);
+
 /* `static S Fill()` gives each leaf a value of its own, and `static int32 Digest(S)` mixes them all. */
 struct token define_fill(struct layout_program *program, uint32_t implementation);
 struct token define_digest(struct layout_program *program, uint32_t implementation);
@@ -103,3 +118,23 @@ uint32_t pick_compilation(struct generator *generator);
 
 /* Takes the value, which is alone on the stack, through something that must not change it. */
 void emit_route(struct layout_program *program, struct code *code);
+
+/* A value on a route. */
+struct trip {
+    struct layout_program *program;
+    struct code *code;
+    const struct form *type; /* as this code names it */
+    bool in_callee;          /* where the type may hold a variable, and no more calls are made */
+};
+
+void take_route(const struct trip *trip);
+void through_call(const struct trip *trip);
+
+/* Moves the value into a new local. */
+uint32_t trip_stash(const struct trip *trip);
+
+/* A collection costs more than all the rest of a program, so a program has at most one. */
+void maybe_collect(const struct trip *trip);
+
+/* An instantiation of `class Holder<T> { uint8 before; T held; }`. */
+const struct form *holder_of(struct layout_program *program, const struct form *type);

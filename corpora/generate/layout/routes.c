@@ -1,18 +1,7 @@
 /* The places that a value is copied through. Each route takes it from the stack and puts it back. */
 #include "corpora/generate/layout/layout.h"
 
-enum { CROWD_LIMIT = 9 };
-
-struct trip {
-    struct layout_program *program;
-    struct code *code;
-    const struct form *type; /* as this code names it */
-    bool in_callee;          /* where the type may hold a variable, and no more calls are made */
-};
-
-static void take_route(const struct trip *trip);
-
-static uint32_t stash(const struct trip *trip)
+uint32_t trip_stash(const struct trip *trip)
 {
     uint32_t local = code_local(trip->code, trip->type);
     emit_store(trip->code, local);
@@ -21,14 +10,14 @@ static uint32_t stash(const struct trip *trip)
 
 static void through_local(const struct trip *trip)
 {
-    emit_load(trip->code, stash(trip));
+    emit_load(trip->code, trip_stash(trip));
 }
 
 /* The source is cleared before the copy is read, so the copy must be one. */
 static void through_address(const struct trip *trip)
 {
     struct code *code = trip->code;
-    uint32_t source = stash(trip), copy = code_local(code, trip->type);
+    uint32_t source = trip_stash(trip), copy = code_local(code, trip->type);
     bool at_once = one_in(trip->program->generator, 2);
     emit_address(code, copy);
     (at_once ? emit_address : emit_load)(code, source);
@@ -42,14 +31,14 @@ static void through_address(const struct trip *trip)
 static void through_handler(const struct trip *trip)
 {
     struct code *code = trip->code;
-    uint32_t before = stash(trip);
+    uint32_t before = trip_stash(trip);
     struct guarded guarded = code_try(code);
     emit_load(code, before);
     take_route(trip);
-    uint32_t inside = stash(trip);
+    uint32_t inside = trip_stash(trip);
     code_finally(code, &guarded);
     emit_load(code, inside);
-    uint32_t after = stash(trip);
+    uint32_t after = trip_stash(trip);
     code_end_try(code, &guarded);
     emit_load(code, after);
 }
@@ -69,8 +58,7 @@ static const struct row *define_collect(struct layout_program *program)
     return code_return(code);
 }
 
-/* A collection costs more than all the rest of a program, so a program has at most one. */
-static void maybe_collect(const struct trip *trip)
+void maybe_collect(const struct trip *trip)
 {
     struct layout_program *program = trip->program;
     if (program->collect != NULL || !program->shape->has_pointers || !uses(program->generator, LAYOUT_COLLECTION, 3))
@@ -80,8 +68,7 @@ static void maybe_collect(const struct trip *trip)
     emit(trip->code, OP_POP);
 }
 
-/* class Holder<T> { uint8 before; T held; } */
-static const struct form *holder_of(struct layout_program *program, const struct form *type)
+const struct form *holder_of(struct layout_program *program, const struct form *type)
 {
     struct module *module = program->module;
     if (program->holder == NULL) {
@@ -95,16 +82,11 @@ static const struct form *holder_of(struct layout_program *program, const struct
     return form_instance(module, form_of(module, program->holder), FORMS(type));
 }
 
-static void emit_new_holder(const struct trip *trip, const struct form *holder)
-{
-    emit_token(trip->code, OP_NEWOBJ, default_constructor_of(trip->program->module, holder));
-}
-
 static void through_field(const struct trip *trip)
 {
     const struct form *holder = holder_of(trip->program, trip->type);
-    uint32_t value = stash(trip);
-    emit_new_holder(trip, holder);
+    uint32_t value = trip_stash(trip);
+    emit_token(trip->code, OP_NEWOBJ, default_constructor_of(trip->code->module, holder));
     emit(trip->code, OP_DUP);
     emit_load(trip->code, value);
     emit_member(trip->code, OP_STFLD, trip->program->held, holder);
@@ -134,7 +116,7 @@ static void through_array(const struct trip *trip)
     uint32_t rank = one_in(trip->program->generator, 4) ? 2 : 0, indexes = rank == 0 ? 1 : rank;
     const struct form *array = rank == 0 ? form_around(code->module, ELEMENT_VECTOR, trip->type)
                                          : form_array(code->module, trip->type, rank, BYTES_NONE);
-    uint32_t values[] = {code_local(code, trip->type), stash(trip)};
+    uint32_t values[] = {code_local(code, trip->type), trip_stash(trip)};
     emit_ints(code, 2, indexes);
     emit_new_array(code, array);
     for (int32_t index = 1; index >= 0; index--) {
@@ -182,168 +164,7 @@ static void through_nullable(const struct trip *trip)
     emit_unwrap(trip->code, nullable);
 }
 
-/* A method that returns one of its arguments. The others use up registers, and are checked too. */
-struct callee {
-    const struct form *parameters[CROWD_LIMIT + 2];
-    uint32_t count, position;
-    struct token token;
-    const struct form *owner; /* NULL for a static method */
-};
-
-static void pick_parameters(struct generator *generator, struct callee *callee)
-{
-    static const enum element crowds[][2] = {
-        {ELEMENT_I4, ELEMENT_I8}, {ELEMENT_R8, ELEMENT_R4}, {ELEMENT_I4, ELEMENT_R8}};
-    bool crowded = uses(generator, LAYOUT_CROWDED_CALL, 1);
-    const enum element *crowd = PICK(generator, crowds);
-    callee->position = crowded ? pick(generator, CROWD_LIMIT + 1) : 0;
-    callee->count = callee->position + 1 + crowded;
-    for (uint32_t index = 0; index < callee->count; index++)
-        callee->parameters[index] = form_builtin(crowd[index % 2]);
-}
-
-static const struct form *callee_signature(struct module *module, struct callee *callee, uint8_t convention,
-                                           uint32_t generic_count, const struct form *type)
-{
-    callee->parameters[callee->position] = type;
-    return form_function(module, convention, generic_count, type,
-                         (struct form_list){callee->parameters, callee->count});
-}
-
-static void write_callee(const struct trip *trip, const struct callee *callee)
-{
-    struct code *code = trip->code;
-    uint32_t first = callee->owner != NULL;
-    struct label wrong = code_label(code);
-    for (uint32_t index = 0; index < callee->count; index++) {
-        if (index != callee->position) {
-            emit_argument(code, first + index);
-            emit_number(code, callee->parameters[index], index + 1);
-            emit_branch(code, OP_BNE_UN, wrong);
-        }
-    }
-    maybe_collect(trip);
-    emit_argument(code, first + callee->position);
-    if (one_in(trip->program->generator, 2))
-        take_route(trip);
-    if (callee->count > 1) {
-        emit(code, OP_RET);
-        code_place(code, wrong);
-        emit_default(code, trip->type);
-    }
-    code_return(code);
-}
-
-/* The second argument makes the code shared, whatever the first is. */
-static void define_generic_callee(struct trip *inner, struct callee *callee)
-{
-    struct module *module = inner->program->module;
-    struct generator *generator = inner->program->generator;
-    const struct form *argument = inner->type, *variable = form_method_variable(module, 0);
-    bool opens = argument->element == ELEMENT_GENERIC_INSTANCE && !one_in(generator, 3);
-    inner->type = opens ? form_instance(module, argument, FORMS(variable)) : variable;
-    inner->code = begin_helper(generator, "Pass", pick_compilation(generator),
-                               callee_signature(module, callee, CONVENTION_GENERIC, 2, inner->type));
-    define_variable(module, inner->code->method, 0);
-    define_variable(module, inner->code->method, 0);
-    callee->token =
-        method_with(module, inner->code->method->id,
-                    FORMS(opens ? argument->parts.items[0] : argument, one_in(generator, 2) ? FORM_STRING : FORM_INT));
-}
-
-static void define_instance_callee(struct trip *inner, struct callee *callee)
-{
-    struct layout_program *program = inner->program;
-    struct module *module = program->module;
-    callee->owner = holder_of(program, FORM_STRING);
-    struct row *method =
-        define_method(module, program->holder, helper_name(program->generator, "Pass"), PUBLIC_NEW_SLOT,
-                      callee_signature(module, callee, CONVENTION_HAS_THIS, 0, inner->type));
-    row_set_value(method, METHOD_DEF_IMPL_FLAGS, pick_compilation(program->generator));
-    inner->code = code_begin(module, method);
-    callee->token = member_on(module, method, callee->owner);
-}
-
-static void define_callee(const struct trip *trip, struct callee *callee)
-{
-    struct generator *generator = trip->program->generator;
-    struct trip inner = {trip->program, NULL, trip->type, .in_callee = true};
-    pick_parameters(generator, callee);
-    unsigned kind = pick_feature(generator, CALLEE_STATIC, WAY_DIRECT - CALLEE_STATIC);
-    if (kind == CALLEE_GENERIC && !trip->program->shape->is_byref_like) {
-        define_generic_callee(&inner, callee);
-    } else if (kind == CALLEE_INSTANCE) {
-        define_instance_callee(&inner, callee);
-    } else {
-        inner.code = begin_helper(generator, "Pass", pick_compilation(generator),
-                                  callee_signature(generator->module, callee, CONVENTION_DEFAULT, 0, trip->type));
-        callee->token = inner.code->method->id;
-    }
-    write_callee(&inner, callee);
-}
-
-/* Returns the Invoke of the delegate that it makes around the receiver on the stack. */
-static struct token emit_delegate(const struct trip *trip, struct callee *callee)
-{
-    struct module *module = trip->program->module;
-    const struct form *invoke = callee_signature(module, callee, CONVENTION_HAS_THIS, 0, trip->type);
-    const char *name = helper_name(trip->program->generator, "Passer");
-    const struct form *type = form_of(module, define_delegate(module, name, invoke));
-    if (callee->owner == NULL)
-        emit(trip->code, OP_LDNULL);
-    emit_token(trip->code, OP_LDFTN, callee->token);
-    emit_new_delegate(trip->code, type);
-    return method_named(module, type, "Invoke", invoke);
-}
-
-static void emit_passing(const struct trip *trip, struct callee *callee, unsigned way)
-{
-    struct code *code = trip->code;
-    uint32_t value = stash(trip);
-    code->max_stack = CROWD_LIMIT + 4;
-    if (callee->owner != NULL)
-        emit_new_holder(trip, callee->owner);
-    struct token target = way == WAY_DELEGATE ? emit_delegate(trip, callee) : callee->token;
-    for (uint32_t index = 0; index < callee->count; index++) {
-        if (index == callee->position)
-            emit_load(code, value);
-        else
-            emit_number(code, callee->parameters[index], index + 1);
-    }
-    if (way == WAY_CALLI) {
-        emit_token(code, OP_LDFTN, target);
-        emit_function_veil(trip->program->generator, code);
-        emit_calli(code, callee_signature(code->module, callee, callee->owner == NULL ? 0 : CONVENTION_HAS_THIS, 0,
-                                          trip->type));
-        return;
-    }
-    if (way == WAY_TAIL)
-        emit(code, OP_TAIL);
-    emit_token(code, way == WAY_DELEGATE || callee->owner != NULL ? OP_CALLVIRT : OP_CALL, target);
-}
-
-static void through_call(const struct trip *trip)
-{
-    if (trip->in_callee) {
-        through_local(trip);
-        return;
-    }
-    struct generator *generator = trip->program->generator;
-    struct callee callee = {0};
-    define_callee(trip, &callee);
-    unsigned way = pick_feature(generator, WAY_DIRECT, LAYOUT_CROWDED_CALL - WAY_DIRECT);
-    struct trip caller = *trip;
-    if (way == WAY_TAIL) {
-        caller.code = begin_helper(generator, "Forward", CODE_NO_INLINING,
-                                   form_static(generator->module, trip->type, FORMS(trip->type)));
-        emit_argument(caller.code, 0);
-    }
-    emit_passing(&caller, &callee, way);
-    if (way == WAY_TAIL)
-        emit_token(trip->code, OP_CALL, code_return(caller.code)->id);
-}
-
-static void take_route(const struct trip *trip)
+void take_route(const struct trip *trip)
 {
     static void (*const routes[])(const struct trip *) = {
         through_local,  through_address, through_call, through_field,
