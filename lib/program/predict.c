@@ -40,7 +40,7 @@ static struct answer observe_or_give_up(struct machine *machine, struct token to
     if (setjmp(machine->escape) == 0)
         return observe(machine, token);
     machine->top = NULL;
-    machine->nesting = 0;
+    machine->nesting = machine->inlining = 0;
     machine_lose_statics(machine);
     return machine->reason == NULL ? (struct answer){.kind = ANSWER_STOP, .text = "a crash"}
                                    : no_answer(machine->reason);

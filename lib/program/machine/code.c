@@ -144,6 +144,24 @@ static void resolve(struct compiler *compiler, struct token token, struct step *
         fail(compiler, exception);
 }
 
+/* A compiler that inlines a callee may throw for its faults as early as for the caller's own. */
+static void look_into_callee(struct compiler *compiler, const struct step *step)
+{
+    enum { INLINING_DEPTH = 3 };
+    struct machine *machine = compiler->machine;
+    if (step->run == throw_late || machine->inlining == INLINING_DEPTH || token_is_nil(step->method->token) ||
+        machine_is_framework(machine, step->method->owner))
+        return;
+    const struct image *image = &step->method->owner->assembly->lookup->image;
+    if (image_cell(image, step->method->token, METHOD_DEF_RVA) == 0 ||
+        image_cell(image, step->method->token, METHOD_DEF_IMPL_FLAGS) & CODE_NO_INLINING)
+        return;
+    machine->inlining++;
+    const char *exception = machine_compile(machine, step->method)->exception;
+    machine->inlining--;
+    fail(compiler, exception);
+}
+
 /* Returns the instruction after the prefixes. */
 static struct instruction read_step(struct compiler *compiler, struct step *step)
 {
@@ -222,6 +240,8 @@ static void read_steps(struct compiler *compiler)
             continue;
         add_handlers(compiler, step->offset, &pending);
         struct instruction instruction = read_step(compiler, step);
+        if (instruction.opcode == OP_CALL)
+            look_into_callee(compiler, step);
         if (instruction.target_count != 0)
             read_targets(compiler, &instruction, step, &pending);
         if (instruction.info->flow < FLOW_BRANCH)

@@ -104,6 +104,7 @@ struct machine {
     unsigned nesting;   /* activations on the C stack */
     uint64_t steps;     /* that are left */
     const char *reason; /* NULL for a crash */
+    unsigned inlining;  /* callees that are being compiled for their callers */
     jmp_buf escape;
 
     struct map records;             /* what is known of each type, method and string */
