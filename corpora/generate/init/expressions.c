@@ -198,7 +198,10 @@ static enum number choose_case(struct evaluation *evaluation, enum number wanted
         return unary(evaluation, wanted, depth);
     struct code *code = evaluation->code;
     struct label cases[CASES] = {code_label(code), code_label(code)}, done = code_label(code);
-    emit_expression(evaluation, NUMBER_INT, depth);
+    if (one_in(evaluation->generator, 2))
+        emit_expression(evaluation, NUMBER_INT, depth);
+    else
+        emit_int(code, (int32_t)pick(evaluation->generator, CASES + 2));
     emit_switch(code, cases, CASES);
     for (uint32_t index = 0; index < CASES; index++) {
         emit_constant(evaluation, wanted);

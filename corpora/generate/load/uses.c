@@ -127,10 +127,11 @@ static void by_static_method(const struct use *use)
     emit_member(use->code, OP_CALL, code_return(code), use->subject);
 }
 
-static struct code *begin_generic_helper(struct generator *generator, const char *stem, struct form_list parameters)
+static struct code *begin_generic_helper(struct generator *generator, const char *stem, const struct form *result,
+                                         struct form_list parameters)
 {
     return begin_helper(generator, stem, one_in(generator, 2) ? CODE_NO_INLINING : 0,
-                        form_function(generator->module, CONVENTION_DEFAULT, 1, FORM_INT, parameters));
+                        form_function(generator->module, CONVENTION_DEFAULT, 1, result, parameters));
 }
 
 static const struct form *wrap(const struct web *web, const struct row *type, const struct form *argument)
@@ -143,7 +144,7 @@ static void by_method_argument(const struct use *use)
     static const uint32_t flags[] = {0, GENERIC_REFERENCE_TYPE, GENERIC_VALUE_TYPE, GENERIC_DEFAULT_CONSTRUCTOR};
     struct generator *generator = use->web->generator;
     struct module *module = generator->module;
-    struct code *code = begin_generic_helper(generator, "Load", NO_FORMS);
+    struct code *code = begin_generic_helper(generator, "Load", FORM_INT, NO_FORMS);
     uint32_t allowed = uses(generator, WITH_BYREF_LIKE_ARGUMENTS, 2) ? GENERIC_ALLOWS_BYREF_LIKE : 0;
     bool constrained = uses(generator, WITH_METHOD_CONSTRAINTS, 2);
     struct row *variable = define_variable(module, code->method, allowed | (constrained ? PICK(generator, flags) : 0));
@@ -168,14 +169,14 @@ void observe_use(const struct web *web, const struct row *type, const struct for
     code_return(use.code);
 }
 
-/* `static int32 Grow(int32)` of a new generic class, or a generic method of Program; or a generic virtual method. */
+/* `object Grow(int32)` gives the type that it ends at. It is a generic method, in a generic class, or virtual too. */
 enum growth { GROWTH_BY_METHOD, GROWTH_BY_TYPE, GROWTH_BY_VIRTUAL, GROWTH_COUNT };
 
 static struct code *begin_growth(struct generator *generator, enum growth growth)
 {
     struct module *module = generator->module;
     if (growth == GROWTH_BY_METHOD) {
-        struct code *code = begin_generic_helper(generator, "Grow", FORMS(FORM_INT));
+        struct code *code = begin_generic_helper(generator, "Grow", FORM_OBJECT, FORMS(FORM_INT));
         define_variable(module, code->method, 0);
         return code;
     }
@@ -183,7 +184,7 @@ static struct code *begin_growth(struct generator *generator, enum growth growth
     bool is_virtual = growth == GROWTH_BY_VIRTUAL;
     struct row *method = define_method(module, owner, "Grow", is_virtual ? PUBLIC_NEW_SLOT : PUBLIC_STATIC,
                                        form_function(module, is_virtual ? CONVENTION_HAS_THIS : CONVENTION_DEFAULT,
-                                                     is_virtual, FORM_INT, FORMS(FORM_INT)));
+                                                     is_virtual, FORM_OBJECT, FORMS(FORM_INT)));
     define_variable(module, is_virtual ? method : owner, 0);
     if (is_virtual)
         define_default_constructor(module, owner);
@@ -217,7 +218,7 @@ void observe_expansion(const struct web *web, const struct row *type)
     struct label deeper = code_label(grow);
     emit_argument(grow, is_virtual);
     emit_branch(grow, OP_BRTRUE, deeper);
-    emit_same_type(grow, variable, last);
+    emit_type_of(grow, variable);
     emit(grow, OP_RET);
     code_place(grow, deeper);
     for (uint32_t argument = 0; argument <= is_virtual; argument++)
@@ -234,5 +235,7 @@ void observe_expansion(const struct web *web, const struct row *type)
     emit_int(code, (int32_t)(depth - one_in(generator, 4)));
     emit_hide(generator, code, FORM_INT);
     emit_growth(code, growth, grow->method, first);
+    emit_type_of(code, last);
+    emit(code, OP_CEQ);
     code_return(code);
 }
