@@ -42,17 +42,19 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
     CAUSE(FOLDED_CALLI, "calli-without-context", "III.3.20", RULING_RUNTIME, NULL, \
           "calli straight after ldftn of a shared generic method crashes") \
     CAUSE(DELEGATE_WITHOUT_CONTEXT, "delegate-without-context", "II.14.6", RULING_RUNTIME, NULL, \
-          "a delegate to a method of a shared generic interface that is not virtual crashes") \
-    CAUSE(STATIC_ON_INTERFACE, "static-on-generic-interface", "addenda", RULING_OPEN, NULL, \
-          "a static virtual call that is constrained to a generic interface throws TypeLoadException") \
+          "a delegate that is bound to a method of a shared generic interface without dispatch crashes") \
+    CAUSE(STATIC_ON_INTERFACE, "static-on-interface", "addenda", RULING_OPEN, NULL, \
+          "a static virtual call that is constrained to an interface throws TypeLoadException") \
     CAUSE(VARIANT_STATIC_UNINSTANTIATED, "variant-static-uninstantiated", "addenda", RULING_RUNTIME, NULL, \
           "a generic static virtual method that is found by variance loses its type arguments") \
+    CAUSE(STATIC_FAILURE_AS_BAD_IMAGE, "static-failure-as-bad-image", "addenda", RULING_RUNTIME, NULL, \
+          "an ambiguous or abstract static virtual call throws BadImageFormatException") \
     CAUSE(STATIC_STUB_VALID, "static-stub-valid", "addenda", RULING_COMPILER, NULL, \
           "in shared code, an ambiguous or abstract static virtual call throws what it does in any other code") \
     CAUSE(CONSTRAINED_EXACTLY, "constrained-exactly", "III.2.1", RULING_COMPILER, "dotnet/runtime#111191", \
           "in shared code, a struct with two like interfaces is boxed exactly where it lacks the method") \
-    CAUSE(COMPARED_CAST_DROPPED, "compared-cast-dropped", "III.4.3", RULING_RUNTIME, NULL, \
-          "a cast whose result is only compared does not throw") \
+    CAUSE(CONSTANT_CAST_DROPPED, "constant-cast-dropped", "III.4.3", RULING_RUNTIME, NULL, \
+          "a cast of a string literal, a type or the object in a static readonly field does not throw") \
     CAUSE(FIELD_BY_NAME, "field-bound-by-name", "II.22.25", RULING_RUNTIME, "dotnet/runtime#126781", \
           "a reference to a field binds to the first field of that name, whatever its type") \
     CAUSE(ABSTRACT_CREATED, "abstract-class-created", "III.4.21", RULING_RUNTIME, NULL, \

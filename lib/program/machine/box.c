@@ -44,7 +44,7 @@ bool machine_is_instance(struct machine *machine, struct value value, const stru
 struct value machine_cast(struct machine *machine, struct value value, const struct type *type)
 {
     if (machine_object_or_null(machine, value) != NULL && !machine_is_instance(machine, value, type) &&
-        !machine_drops_cast(machine))
+        !machine_drops_cast(machine, value.object))
         machine_raise(machine, "System.InvalidCastException");
     value.type = boxed_type(type);
     return value;

@@ -43,8 +43,7 @@ static struct call_target imitate_bare_pointer(struct machine *machine, struct c
 
 static void imitate_static_call(struct machine *machine, struct call_site site, const struct method *target)
 {
-    if (site.receiver->kind == KIND_INTERFACE && site.receiver->arguments.count != 0 &&
-        is_on(machine, DEVIATION_STATIC_ON_INTERFACE))
+    if (site.receiver->kind == KIND_INTERFACE && is_on(machine, DEVIATION_STATIC_ON_INTERFACE))
         machine_raise(machine, "System.TypeLoadException");
     if (site.method->arguments.count != 0 && target->owner->kind != KIND_INTERFACE &&
         !dispatch_overrides_exactly(machine->thread, target->owner, site.method) &&
@@ -59,14 +58,10 @@ struct call_target machine_imitate_call(struct machine *machine, struct call_sit
         return imitate_bare_pointer(machine, site);
     if (site.method->flags & METHOD_STATIC && exact.outcome == CALL_RESOLVED)
         imitate_static_call(machine, site, exact.method);
+    if (site.method->flags & METHOD_STATIC && (exact.outcome == CALL_AMBIGUOUS || exact.outcome == CALL_NO_BODY) &&
+        is_on(machine, DEVIATION_STATIC_FAILURE_AS_BAD_IMAGE))
+        machine_raise(machine, "System.BadImageFormatException");
     return exact;
-}
-
-void machine_imitate_delegate(struct machine *machine, const struct method *method)
-{
-    if (!(method->flags & (METHOD_STATIC | METHOD_VIRTUAL)) && is_of_shared_interface(method) &&
-        is_on(machine, DEVIATION_DELEGATE_WITHOUT_CONTEXT))
-        machine_crash(machine);
 }
 
 void machine_imitate_function(struct machine *machine, const struct method *method)
@@ -76,9 +71,22 @@ void machine_imitate_function(struct machine *machine, const struct method *meth
         machine_crash(machine);
 }
 
-bool machine_drops_cast(struct machine *machine)
+void machine_imitate_delegate(struct machine *machine, struct value function)
 {
-    enum opcode second = opcode_ahead(machine, 2);
-    return opcode_ahead(machine, 1) == OP_LDNULL && (second == OP_CGT_UN || second == OP_CEQ) &&
-           is_on(machine, DEVIATION_COMPARED_CAST_DROPPED);
+    const struct method *method = function.method;
+    bool is_direct = !function.dispatched || !(method->flags & METHOD_VIRTUAL);
+    if (is_direct && !(method->flags & METHOD_STATIC) && is_of_shared_interface(method) &&
+        is_on(machine, DEVIATION_DELEGATE_WITHOUT_CONTEXT))
+        machine_crash(machine);
+}
+
+/* The JIT knows that a cast gives its operand, and puts a constant in its place. */
+bool machine_drops_cast(struct machine *machine, const struct object *object)
+{
+    bool is_constant = object->read_only_static || object->text.data != NULL || object->meaning != NULL;
+    if (!is_constant || !is_on(machine, DEVIATION_CONSTANT_CAST_DROPPED))
+        return false;
+    enum opcode next = opcode_ahead(machine, 1);
+    machine_require(machine, next == OP_LDNULL || next == OP_POP, DEVIATION_ANY_ANSWER);
+    return true;
 }

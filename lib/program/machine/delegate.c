@@ -27,6 +27,7 @@ struct value machine_new_delegate(struct machine *machine, const struct type *ty
                         "a delegate does not fit its method");
     MACHINE_COVER(machine, AREA_DELEGATE, extra, is_static, function.dispatched, machine_type_sort(method->owner),
                   method->arguments.count != 0, machine_is_shared_method(method), machine_sharing(machine));
+    machine_imitate_delegate(machine, function);
     struct object *delegate = machine_allocate(machine, type);
     delegate->delegate.target = machine_object_or_null(machine, target);
     delegate->delegate.method = method;
@@ -42,7 +43,6 @@ struct invocation machine_open_delegate(struct machine *machine, struct invocati
         machine_object_of(machine, machine_coerce(machine, invoke.arguments[0], invoke.method->owner));
     const struct method *method = delegate->delegate.method;
     machine_require(machine, method != NULL, "a delegate has no method");
-    machine_imitate_delegate(machine, method);
     if (delegate->delegate.closed) {
         struct value target = value_object(delegate->delegate.target);
         invoke.arguments[0] = method->flags & METHOD_STATIC ? target : machine_this(machine, method, target);

@@ -345,10 +345,10 @@ bool machine_run_library(struct machine *machine, struct invocation invocation, 
 
 struct call_target machine_imitate_call(struct machine *machine, struct call_site site, struct call_target exact);
 void machine_imitate_function(struct machine *machine, const struct method *method);
-void machine_imitate_delegate(struct machine *machine, const struct method *method);
+void machine_imitate_delegate(struct machine *machine, struct value function);
 
 /* Whether the running cast, which fails, goes unchecked. */
-bool machine_drops_cast(struct machine *machine);
+bool machine_drops_cast(struct machine *machine, const struct object *object);
 
 /* coverage.c */
 

@@ -71,7 +71,11 @@ static const struct pointer *point_at_field(struct machine *machine, const struc
 
 static void load_field(struct machine *machine, const struct step *step)
 {
-    machine_push(machine, machine_load(machine, point_at_field(machine, step), step->field->type));
+    struct value value = machine_load(machine, point_at_field(machine, step), step->field->type);
+    if (value.kind == VALUE_OBJECT && value.object != NULL && step->field->flags & FIELD_STATIC &&
+        step->field->flags & FIELD_INIT_ONLY)
+        value.object->read_only_static = true;
+    machine_push(machine, value);
 }
 
 static void load_field_address(struct machine *machine, const struct step *step)

@@ -53,8 +53,9 @@ struct dimension {
 
 struct object {
     const struct type *type;
-    struct block *block; /* its fields, its boxed value or its elements */
-    bool untimely;       /* of an exception: a beforefieldinit constructor threw it */
+    struct block *block;   /* its fields, its boxed value or its elements */
+    bool untimely;         /* of an exception: a beforefieldinit constructor threw it */
+    bool read_only_static; /* it has been read from a static readonly field */
     struct {
         const struct dimension *dimensions;
         uint32_t rank, length;
