@@ -88,7 +88,7 @@ extern const struct pass remove_types, remove_leaf_types, remove_annotations, st
     remove_members, remove_details, remove_unused, remove_faulty_rows, plain_cells;
 extern const struct pass cut_code, remove_clauses, remove_statements, fold_expressions, remove_instructions,
     plain_operands;
-extern const struct pass remove_parameters, plain_types;
+extern const struct pass remove_parameters, plain_types, plain_values;
 extern const struct pass plain_names, renumber_names, plain_file_names, plain_data;
 
 /* Whether a name is one that plain_names gives, or has to be what it is. */

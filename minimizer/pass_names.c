@@ -91,6 +91,16 @@ static bool rename_everywhere(struct draft *draft, enum column column, struct by
     return found;
 }
 
+/* A type's name stands in its definition, in references and in forwarders. */
+static bool rename_kind(struct draft *draft, const struct own_name *kind, struct bytes old, struct bytes new)
+{
+    bool found = rename_everywhere(draft, kind->twin, old, new);
+    for (const struct own_name *other = own_names; other < own_names + COUNT_OF(own_names); other++)
+        if (other == kind || (other->twin == kind->twin && column_table(kind->twin) == TABLE_TYPE_REF))
+            found |= rename_everywhere(draft, other->column, old, new);
+    return found;
+}
+
 /* The first free plain name for a row. Interfaces and value types have letters of their own. */
 static struct bytes free_name(struct draft *draft, const struct module *module, const struct row *row,
                               const struct own_name *kind)
@@ -102,8 +112,7 @@ static struct bytes free_name(struct draft *draft, const struct module *module, 
                                                                  : letter;
     for (uint32_t number = 1;; number++) {
         struct bytes name = bytes_of(arena_format(draft->arena, "%s%u", letter, number));
-        if (!rename_everywhere(draft, kind->column, name, BYTES_NONE) &&
-            !rename_everywhere(draft, kind->twin, name, BYTES_NONE))
+        if (!rename_kind(draft, kind, name, BYTES_NONE))
             return name;
     }
 }
@@ -114,8 +123,7 @@ static void rename_row(struct draft *draft, size_t file, const struct row *row, 
     struct bytes old = row_bytes(row, kind->column);
     struct bytes new =
         kind->twin == TYPE_REF_NAMESPACE ? BYTES("") : free_name(draft, draft->files.items[file].module, row, kind);
-    rename_everywhere(draft, kind->column, old, new);
-    rename_everywhere(draft, kind->twin, old, new);
+    rename_kind(draft, kind, old, new);
 }
 
 static void rename_one(struct draft *draft, const struct edit *edit)
@@ -139,9 +147,7 @@ static void renumber_kind(struct draft *draft, const struct own_name *kind, bool
         MODULE_EACH (row, draft_edit(draft, file), column_table(kind->column)) {
             struct bytes name = row_bytes(row, kind->column);
             if (marking && is_numbered(name)) {
-                struct bytes marked = bytes_splice(draft->arena, name, 0, 0, BYTES("\1"));
-                rename_everywhere(draft, kind->column, name, marked);
-                rename_everywhere(draft, kind->twin, name, marked);
+                rename_kind(draft, kind, name, bytes_splice(draft->arena, name, 0, 0, BYTES("\1")));
             } else if (!marking && bytes_are(bytes_slice(name, 0, 1), "\1")) {
                 rename_row(draft, file, row, kind);
             }

@@ -68,7 +68,7 @@ static void propose_for_node(struct edits *edits, const struct row *row, const s
 }
 
 /* A MemberRef follows its definition, or names what the case does not own. */
-static void list_types(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
+static void list_nodes(const struct draft_file *file, bool references_too, struct edits *edits)
 {
     for (enum table table = 0; table < TABLE_COUNT; table++) {
         if (signature_column(table) == COLUMN_NONE || table == TABLE_MEMBER_REF)
@@ -78,7 +78,7 @@ static void list_types(const struct draft *draft UNUSED, const struct draft_file
             const struct signature_node *root = parse_row(edits->arena, row);
             bool is_head = false; /* of a generic instance, and so no type of its own */
             SIGNATURE_EACH_NODE (node, root) {
-                if (!is_head)
+                if (!is_head && (references_too || !node_is_reference(node)))
                     VECTOR_PUSH(edits->arena, nodes, node);
                 is_head = node->element == ELEMENT_GENERIC_INSTANCE;
             }
@@ -86,6 +86,16 @@ static void list_types(const struct draft *draft UNUSED, const struct draft_file
                 propose_for_node(edits, row, root, nodes.items[--nodes.count]);
         }
     }
+}
+
+static void list_types(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
+{
+    list_nodes(file, true, edits);
+}
+
+static void list_values(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
+{
+    list_nodes(file, false, edits);
 }
 
 static void make_type_plain(struct draft *draft, const struct edit *edit)
@@ -108,3 +118,6 @@ static void make_type_plain(struct draft *draft, const struct edit *edit)
 }
 
 const struct pass plain_types = {"signatures", PASS_UNSOUND, list_types, make_type_plain};
+
+/* Code that uses an `object` as the class that it was may run, but no compiler writes it. */
+const struct pass plain_values = {"signatures", PASS_UNSOUND, list_values, make_type_plain};

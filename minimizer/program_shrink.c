@@ -83,7 +83,7 @@ static void advance(struct hunt *hunt, struct arena *arena)
     suspect->observation = smallest->observation;
     suspect->expected = copy_answer(arena, trial->expected.items[smallest->observation]);
     suspect->actual = copy_answer(arena, trial->actual.items[smallest->observation]);
-    suspect->lost = false;
+    suspect->lost = smallest->predicted.items[smallest->observation].kind == ANSWER_NONE;
     for (size_t earlier = 0; earlier < smallest->observation; earlier++)
         suspect->lost |= trial_is_wrong(trial, earlier);
 }
@@ -107,7 +107,8 @@ static size_t run_round(struct arena *arena, const struct program_shrink_request
         hunt->trials = next;
         if (!hunt->is_over)
             VECTOR_EACH (candidate, hunt->descent.candidates)
-                *next++ = (struct trial){.test_case = candidate->test_case, .predicted = candidate->predicted};
+                *next++ = (struct trial){.test_case = candidate->test_case,
+                                         .predicted = hunt->model_agrees ? candidate->predicted : (struct answers){0}};
     }
     trials_run(request->crew, &round, request->subject, request->options, trials, total);
     for (struct hunt *hunt = hunts; hunt < hunts + count && !runners_cancelled(); hunt++)

@@ -9,7 +9,7 @@ struct suspect {
     size_t observation;         /* the one that is wrong; afterwards it is the first that is */
     struct answer expected, actual;
     const struct deviation_text *cause; /* NULL where no known cause explains it */
-    bool lost;                          /* set if the wrong result did not show again */
+    bool lost;                          /* set if it did not show again, or the model cannot vouch for it */
     unsigned rounds;                    /* how many rounds of compiling it took part in */
     double cpu_seconds;                 /* its share of what those took of the target */
 };

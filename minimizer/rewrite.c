@@ -117,6 +117,12 @@ bool type_is_closed(const struct signature_node *node)
     return true;
 }
 
+bool node_is_reference(const struct signature_node *node)
+{
+    enum element element = node->element == ELEMENT_GENERIC_INSTANCE ? node->child->element : node->element;
+    return element == ELEMENT_CLASS || element == ELEMENT_VECTOR || element == ELEMENT_ARRAY;
+}
+
 struct token node_head(const struct signature_node *node)
 {
     if (node != NULL && node->element == ELEMENT_GENERIC_INSTANCE)

@@ -55,6 +55,9 @@ struct bytes type_instance(struct arena *arena, struct bytes generic, struct typ
 
 bool type_is_closed(const struct signature_node *node);
 
+/* Whether it is a class or an array. */
+bool node_is_reference(const struct signature_node *node);
+
 /* The TypeDef or TypeRef that a type names or instantiates; nil if there is none. */
 struct token node_head(const struct signature_node *node);
 struct token type_head(const struct module *module, struct token type);

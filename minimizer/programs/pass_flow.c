@@ -140,3 +140,25 @@ static void propose_dead_code(const struct walk *walk, struct edits *edits)
 
 LISTER(list_dead_code, propose_dead_code)
 const struct pass remove_dead_code = {"dead code", 0, list_dead_code, delete_range};
+
+/* What a short header stands for (II.25.4.2). */
+enum { PLAIN_STACK = 8 };
+
+static void propose_stack(const struct walk *walk, struct edits *edits)
+{
+    if (walk->method->body->max_stack > PLAIN_STACK)
+        propose(edits, walk->method->id, 0, 0);
+}
+
+static void make_stack_plain(struct draft *draft, const struct edit *edit)
+{
+    struct row *method = method_of(draft, edit);
+    if (method->body == NULL)
+        return;
+    struct body *body = arena_copy(draft->arena, method->body, sizeof *body);
+    body->max_stack = PLAIN_STACK;
+    method->body = body;
+}
+
+LISTER(list_stacks, propose_stack)
+const struct pass plain_stacks = {"stacks", 0, list_stacks, make_stack_plain};

@@ -197,22 +197,28 @@ static void propose_simpler(struct edits *edits, const struct row *row, const st
         propose(edits, row->id, node->start, INNER_TYPE);
 }
 
+/* A class or an array gives way only as a type argument or an element, for the reason that plain_values has. */
+static void propose_children(struct edits *edits, struct map *seen, const struct row *row,
+                             const struct signature_node *node)
+{
+    bool holds_parameters = node->element == ELEMENT_ROOT && row_table(row) != TABLE_METHOD_SPEC;
+    SIGNATURE_EACH_CHILD (child, node) {
+        if ((node->element == ELEMENT_GENERIC_INSTANCE && child == node->child) || child->element == ELEMENT_VOID ||
+            (holds_parameters && node_is_reference(child)) || !type_is_closed(child))
+            continue;
+        if ((*map_slot(seen, node_bytes(row_bytes(row, signature_column(row_table(row))), child), 0))++ == 0)
+            propose_simpler(edits, row, child);
+    }
+}
+
 static void list_arguments(const struct draft *draft UNUSED, const struct draft_file *file, struct edits *edits)
 {
     struct map seen = {.arena = edits->arena};
-    for (enum table table = 0; table < TABLE_COUNT; table++) {
-        if (signature_column(table) == COLUMN_NONE)
-            continue;
-        MODULE_EACH (row, file->module, table) {
-            bool is_head = false; /* of a generic instance, and so no type of its own */
-            SIGNATURE_EACH_NODE (node, parse_row(edits->arena, row)) {
-                if (!is_head && node->element > ELEMENT_VOID && type_is_closed(node) &&
-                    (*map_slot(&seen, node_bytes(row_bytes(row, signature_column(table)), node), 0))++ == 0)
-                    propose_simpler(edits, row, node);
-                is_head = node->element == ELEMENT_GENERIC_INSTANCE;
-            }
-        }
-    }
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        if (signature_column(table) != COLUMN_NONE)
+            MODULE_EACH (row, file->module, table)
+                SIGNATURE_EACH_NODE (node, parse_row(edits->arena, row))
+                    propose_children(edits, &seen, row, node);
 }
 
 static bool replace_equal(struct rewrite *rewrite, const struct signature_node *node)

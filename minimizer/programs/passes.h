@@ -8,7 +8,7 @@
 extern const struct pass remove_unreached, fold_libraries, upgrade_early, tidy_references;
 extern const struct pass replace_types, merge_types, plain_arguments;
 extern const struct pass remove_generic_parameters, remove_arguments;
-extern const struct pass inline_calls, forward_locals, keep_operands, take_branches, remove_dead_code;
+extern const struct pass inline_calls, forward_locals, keep_operands, take_branches, remove_dead_code, plain_stacks;
 
 /* The TypeDef of the class Program, or nil. */
 struct token program_class(const struct module *module);

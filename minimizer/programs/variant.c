@@ -79,8 +79,10 @@ bool variant_passes(struct variant *variant, const struct variant *base, const s
     if (goal->cause != NULL ? base->explained && !variant->explained : variant->explained && !base->explained)
         return false;
     check(variant, goal);
+    /* Which mismatch with the upgrades the checker meets first does not matter. */
+    unsigned flags = variant->built_class == CLASS_VALID ? PASS_MAY_UNMASK : 0;
     return variant->built_class <= base->built_class &&
-           report_is_no_worse(&variant->draft.report, &base->draft.report, 0);
+           report_is_no_worse(&variant->draft.report, &base->draft.report, flags);
 }
 
 bool variant_start(struct arena *arena, const struct test_case *test_case, size_t observation,
