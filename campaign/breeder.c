@@ -1,9 +1,10 @@
 #include "campaign/breeder.h"
 
-#include "lib/base/buffer.h"
 #include "lib/program/predict.h"
 
-enum { POOL_SIZE = 2048, RARE_COMPILES = 2 };
+#include <math.h>
+
+enum { POOL_SIZE = 2048, RARE_COMPILES = 2, AVOIDANCE = 6 };
 
 struct breeder {
     struct generate_request request;
@@ -11,6 +12,7 @@ struct breeder {
     GMutex mutex;
     struct arena arena;
     struct map compiles; /* by part: how many of the chosen programs reached it */
+    struct map stops;    /* and how many of those stopped the compiler */
     GPtrArray *pool;     /* the choices of those that reached a rare part */
 };
 
@@ -25,7 +27,7 @@ struct candidate {
 struct breeder *breeder_open(struct generate_request request, unsigned candidates)
 {
     struct breeder *breeder = g_new0(struct breeder, 1);
-    *breeder = (struct breeder){request, candidates, .compiles.arena = &breeder->arena,
+    *breeder = (struct breeder){request, candidates, .compiles.arena = &breeder->arena, .stops.arena = &breeder->arena,
                                 .pool = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
     g_mutex_init(&breeder->mutex);
     return breeder;
@@ -66,28 +68,47 @@ static void reach(void *context, size_t observation UNUSED, uint64_t part)
         VECTOR_PUSH(&candidate->arena, candidate->parts, part);
 }
 
+static void predict(const struct breeder *breeder, const struct test_case *test_case, struct candidate *candidate)
+{
+    struct program *program = program_open(&candidate->arena, breeder->request.framework, test_case);
+    candidate->seen.arena = &candidate->arena;
+    candidate->predicted = program_predict(program, &(struct coverage){reach, candidate});
+}
+
+void breeder_avoid(struct breeder *breeder, const struct test_case *program)
+{
+    struct candidate stopper = {0};
+    predict(breeder, program, &stopper);
+    LOCKED(&breeder->mutex);
+    VECTOR_EACH (part, stopper.parts)
+        (*map_slot(&breeder->stops, BYTES(""), *part))++;
+    arena_release(&stopper.arena);
+}
+
 static bool make_candidate(struct breeder *breeder, struct rng *rng, struct candidate *candidate)
 {
     struct generate_request request = breeder->request;
-    candidate->seen.arena = &candidate->arena;
     request.seed = rng_next(rng);
     if (breeder->candidates > 1 && rng_one_in(rng, 2))
         request.choices = vary_choices(breeder, &candidate->arena, rng);
     if (!generate_program(&candidate->arena, &request, &candidate->generated))
         return false;
-    struct program *program = program_open(&candidate->arena, request.framework, &candidate->generated.test_case);
-    candidate->predicted = program_predict(program, &(struct coverage){reach, candidate});
+    predict(breeder, &candidate->generated.test_case, candidate);
     return true;
 }
 
 /* Rarity by the byte, since a compile takes time in step with the size. */
 static double score(struct breeder *breeder, const struct candidate *candidate)
 {
-    double rarity = 0;
+    double rarity = 0, risk = 0;
     LOCKED(&breeder->mutex);
-    VECTOR_EACH (part, candidate->parts)
-        rarity += 1 / (1 + (double)map_get(&breeder->compiles, BYTES(""), *part));
-    return rarity / (double)case_size(&candidate->generated.test_case);
+    VECTOR_EACH (part, candidate->parts) {
+        double compiles = (double)map_get(&breeder->compiles, BYTES(""), *part);
+        double stops = (double)map_get(&breeder->stops, BYTES(""), *part);
+        rarity += 1 / (1 + compiles);
+        risk = fmax(risk, (stops - 1) / fmax(compiles, stops + 1));
+    }
+    return rarity * pow(1 - risk, AVOIDANCE) / (double)case_size(&candidate->generated.test_case);
 }
 
 static void learn(struct breeder *breeder, struct rng *rng, const struct candidate *chosen)

@@ -18,5 +18,9 @@ void breeder_close(struct breeder *breeder);
 /* A program and its predicted answers, in `arena`. */
 struct trial breeder_next(struct breeder *breeder, struct arena *arena, struct rng *rng);
 
+/* Tells it of a program that stopped the compiler. Such a one costs as much as hundreds of others, so programs that
+ * have the parts in common with several of them are chosen less. */
+void breeder_avoid(struct breeder *breeder, const struct test_case *program);
+
 /* How many parts of the model its programs have reached. */
 size_t breeder_parts(struct breeder *breeder);

@@ -148,8 +148,10 @@ static const char *search(struct hunt *hunt, struct worker *worker, struct arena
     VECTOR_EACH (trial, trials) {
         enum verdict verdict = trial->outcome.verdict;
         ran += verdict != VERDICT_NOT_RUN;
-        if (verdict_is_failure(verdict) && verdict != VERDICT_WRONG_RESULT && worker->error == NULL)
+        if (verdict_is_failure(verdict) && verdict != VERDICT_WRONG_RESULT && worker->error == NULL) {
+            breeder_avoid(hunt->breeder, &trial->test_case);
             triage_program_failure(worker, hunt->subject, knobs, &trial->test_case, &trial->outcome);
+        }
         struct sightings sightings = sightings_of(arena, hunt->subject, hunt->known, trial);
         VECTOR_EACH (sighting, sightings)
             if (worker->error == NULL)

@@ -32,8 +32,10 @@ static void run_batch(struct crew *crew, const struct subject *subject, struct b
         enum verdict verdict = trial->outcome.verdict;
         tally->programs += verdict != VERDICT_NOT_RUN;
         tally->wrong += verdict == VERDICT_WRONG_RESULT;
-        if (verdict_is_failure(verdict) && verdict != VERDICT_WRONG_RESULT)
+        if (verdict_is_failure(verdict) && verdict != VERDICT_WRONG_RESULT) {
+            breeder_avoid(breeder, &trial->test_case);
             note_kind(tally, trial->outcome.signature, 0);
+        }
         struct sightings sightings = sightings_of(&arena, subject, target_causes(subject->target), trial);
         VECTOR_EACH (sighting, sightings)
             if (!sighting->blames_model)
