@@ -191,9 +191,30 @@ static void prepare(struct loader_thread *thread, const struct type *type)
 
 static void warm_up(struct references *references)
 {
-    static const char *const names[] = {
-        "Array",         "Attribute",         "Enum",       "Exception",         "Func`1", "Func`2",   "GC",
-        "IComparable`1", "MulticastDelegate", "Nullable`1", "RuntimeTypeHandle", "Type",   "ValueType"};
+    static const char *const names[] = {"Array",
+                                        "Attribute",
+                                        "Enum",
+                                        "Exception",
+                                        "Func`1",
+                                        "Func`2",
+                                        "GC",
+                                        "IComparable`1",
+                                        "MulticastDelegate",
+                                        "Nullable`1",
+                                        "RuntimeTypeHandle",
+                                        "Type",
+                                        "ValueType",
+                                        "RuntimeType",
+                                        "RuntimeFieldHandle",
+                                        "Func`3",
+                                        "InvalidCastException",
+                                        "NullReferenceException",
+                                        "OverflowException",
+                                        "IndexOutOfRangeException",
+                                        "ArrayTypeMismatchException",
+                                        "TypeInitializationException",
+                                        "TypeLoadException",
+                                        "EntryPointNotFoundException"};
     struct arena *arena = &references->warm_arena;
     struct search *search = ARENA_NEW(arena, struct search);
     *search = search_start(references, arena);

@@ -32,6 +32,9 @@
 .class public Program
 {
     .field static int32 kept
+    .field static int32 stored at STORED
+    .data STORED = int32(1)
+    .method static int32 Shared<U>() { ldc.i4.0 ret }
 
     OBSERVE init_0() { ldsfld int32 Loud::number ldsfld int32 Log::count add ret } // => it depends on when a beforefieldinit constructor runs
     OBSERVE init_1() { ldsfld int32 Program::kept ret } // => it depends on an earlier observation that has no answer
@@ -61,6 +64,9 @@
     OBSERVE number_0() { ldc.i4.1 ldc.i4 33 shl ret } // => it depends on a shift or a conversion that is out of range
     OBSERVE number_1() { ldc.r8 1e30 conv.i4 ret } // => it depends on a shift or a conversion that is out of range
     OBSERVE field_0() { ldsfld int32 A::secret ret } // => it names something that it may not access
+    OBSERVE field_1() { ldc.i4.2 stsfld int32 Program::stored ldc.i4.0 ret } // => it writes to a read-only static field
+    OBSERVE call_0() { jmp int32 Program::Shared<string>() } // => jmp cannot pass on a generic context
+    OBSERVE call_1() { ldnull ldvirtftn instance int32 A::Plain() pop ldc.i4.0 ret } // => CoreCLR does not check for null where ldvirtftn has only one possible target
     OBSERVE throw_0() { newobj instance void Own::.ctor() throw } // => it depends on the name of one of the program's types
     OBSERVE flow_0() { call int32 Program::flow_0() ret } // => calls nest too deeply
     OBSERVE flow_1() { again: br again } // => it takes too many steps

@@ -157,10 +157,13 @@ static void compare(struct survey *survey, struct arena *arena, struct sample *s
     }
 }
 
+/* An observation that is the entry point would be lost to the driver. */
 static bool is_told(struct arena *arena, struct references *references, const struct test_case *test_case)
 {
     struct program *program = program_open(arena, references_framework(references), test_case);
-    struct answers answers = program == NULL ? (struct answers){0} : program_predict(program, NULL);
+    if (program == NULL || !token_is_nil(program->assembly->lookup->image.pe.header.entry_point))
+        return false;
+    struct answers answers = program_predict(program, NULL);
     VECTOR_EACH (answer, answers)
         if (answer->kind == ANSWER_NONE)
             return false;

@@ -177,10 +177,13 @@ static void jump(struct machine *machine, const struct step *step)
     const struct code *code = frame->code;
     machine_require(machine, machine_signature(machine, step->method) == machine_signature(machine, code->method),
                     "a tail call does not fit its caller");
+    machine_require(machine, !machine_is_shared_method(step->method) && !machine_is_shared_method(code->method),
+                    "jmp cannot pass on a generic context");
     struct value *arguments = ARENA_ARRAY(machine->arena, struct value, code->argument_count);
     for (uint32_t index = 0; index < code->argument_count; index++)
         arguments[index] = machine_read(machine, frame->variables[index], 0, code->variables[index].type);
-    hand_over(machine, (struct invocation){step->method, arguments, code->argument_count});
+    hand_over(machine,
+              (struct invocation){dispatch_direct(machine->thread, step->method), arguments, code->argument_count});
 }
 
 static void load_function(struct machine *machine, const struct step *step)

@@ -115,7 +115,8 @@ static struct block *create_field(struct machine *machine, const struct statics 
     struct block *block = machine_block(machine, machine_shape(machine, field->type).size, true);
     block->owner = statics;
     block->pinned = has_data;
-    block->init_only = has_data || field->flags & FIELD_INIT_ONLY;
+    block->in_file = has_data;
+    block->init_only = field->flags & FIELD_INIT_ONLY;
     if (has_data)
         memcpy(block->bytes, machine_field_data(machine, field).data, block->size);
     else if (machine->lost)
@@ -163,6 +164,7 @@ void machine_check_read(struct machine *machine, struct block *block)
 void machine_check_write(struct machine *machine, struct block *block)
 {
     machine->effects += block->on_heap && block->owner != NULL && !machine->untimely;
+    machine_require(machine, !block->in_file, "it writes to a read-only static field");
     if (!block->on_heap || (block->owner == machine->initializing && block->owner != NULL))
         return;
     machine_require(machine, !block->init_only, "it writes to a read-only static field");

@@ -27,7 +27,7 @@ struct block {
     uint32_t size;
     const struct statics *owner; /* the type whose field it is, or whose static constructor made it; or NULL */
     uint32_t last_read;          /* the observation, counted from 1 */
-    bool on_heap, pinned, dead, init_only;
+    bool on_heap, pinned, dead, init_only, in_file;
     bool changed;  /* by anything but its owner's static constructor */
     bool unsteady; /* a beforefieldinit constructor writes to it, at a moment of the runtime's choosing */
 };
