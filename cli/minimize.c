@@ -70,6 +70,8 @@ static void describe(struct request *request, const struct subject *subject, con
     if (repro->wrong.observation != NULL)
         cli_print("  %s gives %s, and on %s %s", repro->wrong.observation, repro->wrong.actual, repro->wrong.reference,
                   repro->wrong.expected);
+    if (repro->wrong.doubt != NULL)
+        cli_print("  the difference may be a legal one; the model cannot tell the answer: %s", repro->wrong.doubt);
     if (repro->wrong.cause != NULL)
         cli_print("  known cause: %s", repro->wrong.cause->name);
     cli_print("From %zu rows and %zu bytes to %zu rows and %zu bytes, in %zu runs.", case_rows(before),

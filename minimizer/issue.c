@@ -48,6 +48,15 @@ static void write_cause(struct buffer *out, const struct deviation_text *cause)
     buffer_text(out, "\n\n");
 }
 
+static void write_doubt(struct buffer *out, const char *doubt)
+{
+    if (doubt == NULL)
+        return;
+    buffer_text(out, "**The difference may be a legal one.** The model of aotstress could not tell the answer of the "
+                     "original, because:\n\n");
+    write_block(out, "text", doubt);
+}
+
 /* The answers come first, then the cause: that is all that a maintainer needs to place the bug. */
 static void write_wrong_result(struct buffer *out, const struct repro *repro, const char *tool)
 {
@@ -55,6 +64,7 @@ static void write_wrong_result(struct buffer *out, const struct repro *repro, co
     if (wrong->observation == NULL) {
         buffer_format(out, "With %s, a program does something other than on %s:\n\n", tool, wrong->reference);
         write_block(out, "text", repro->outcome.signature);
+        write_doubt(out, wrong->doubt);
         return;
     }
     buffer_format(out, "With %s, `%s::%s` gives another answer than on %s:\n", tool, PROGRAM_CLASS, wrong->observation,
@@ -91,8 +101,10 @@ static void write_description(struct buffer *out, const struct repro *repro, con
                       case_rows(&repro->test_case));
         write_block(out, "text", repro->outcome.signature);
     }
-    buffer_format(out, "%s %s\n\n", classes[repro->report.case_class], acceptances[repro->acceptance]);
-    if (repro->test_case.upgrades.count != 0)
+    bool is_upgraded = repro->test_case.upgrades.count != 0;
+    buffer_format(out, "%s %s%s\n\n", classes[repro->report.case_class], is_upgraded ? "Before its upgrades: " : "",
+                  acceptances[repro->acceptance]);
+    if (is_upgraded)
         buffer_text(out, "It is built against the references in `case/`, and then those in `case/upgrades/` take their "
                          "place. An empty file there stands for an assembly that is gone.\n\n");
     struct buffer rules = {.arena = out->arena};

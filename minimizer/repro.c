@@ -1,7 +1,9 @@
 #include "minimizer/repro.h"
 
+#include "lib/base/text.h"
 #include "lib/program/driver.h"
 #include "lib/program/explain.h"
+#include "lib/program/predict.h"
 
 enum { RATE_RUNS = 5, CAREFUL_REPEATS = 4 };
 
@@ -114,15 +116,24 @@ static bool find_suspect(struct arena *arena, const struct program_shrink_reques
     return true;
 }
 
-/* False where the model's help does not lead to a program that fails alone. Sets `runs` either way. */
+static const char *doubt_about(struct arena *arena, const struct subject *subject, const struct suspect *suspect)
+{
+    struct program *program = program_open(arena, references_framework(subject->references), &suspect->test_case);
+    const struct answer *answer = program == NULL ? NULL : &program_predict(program, NULL).items[suspect->observation];
+    return answer == NULL || answer->kind != ANSWER_NONE ? NULL : text_line(arena, bytes_of(answer->text));
+}
+
+/* False where the model's help does not lead to a program that fails alone. Sets `runs` and the doubt either way. */
 static bool make_from_program(struct arena *arena, const struct shrink_request *request,
                               const struct test_case *test_case, struct repro *repro)
 {
     struct program_shrink_request shrinking = {request->crew, request->subject, request->options,
                                                target_causes(request->subject->target)};
     struct suspect suspect = {0};
-    bool made = find_suspect(arena, &shrinking, &request->failure, test_case, &suspect) &&
-                shrink_programs(arena, &shrinking, &suspect, 1) != 0 && !suspect.lost &&
+    if (!find_suspect(arena, &shrinking, &request->failure, test_case, &suspect))
+        return false;
+    repro->wrong.doubt = doubt_about(arena, request->subject, &suspect);
+    bool made = shrink_programs(arena, &shrinking, &suspect, 1) != 0 && !suspect.lost &&
                 repro_of_suspect(arena, &shrinking, &suspect, NULL, repro);
     repro->runs += 1 + suspect.rounds;
     return made;
@@ -136,7 +147,7 @@ bool repro_make(struct arena *arena, struct shrink_request request, const struct
     if (request.options.compares && driver_is_present(test_case) &&
         make_from_program(arena, &request, test_case, repro))
         return true;
-    *repro = (struct repro){.target = request.subject->target, .runs = repro->runs};
+    *repro = (struct repro){.target = request.subject->target, .wrong.doubt = repro->wrong.doubt, .runs = repro->runs};
     request.options.generated = false; /* no model vouches for these candidates */
     request.repeats = 1;
     request.options.usual_seconds = outcome_usual_seconds(&request.failure);

@@ -10,6 +10,7 @@ struct wrong_result {
     const char *reference;                       /* what gave the expected answer */
     const char *const *engines;                  /* what other engines answered, a line each; may be NULL */
     const struct deviation_text *cause;          /* NULL where no known cause explains it */
+    const char *doubt;                           /* why the model cannot tell a program's answer; NULL if it can */
 };
 
 struct repro {

@@ -273,8 +273,9 @@ const struct candidate *descent_advance(struct descent *descent)
         set_number(&descent->compiled, candidate->hash, candidate->fails ? FAILED : PASSED);
         if (candidate->fails && (smallest == NULL || is_smaller(candidate, smallest)))
             smallest = candidate;
-        descent->trusts_model &= candidate->fails;
     }
+    VECTOR_EACH (candidate, descent->candidates)
+        descent->trusts_model &= smallest != NULL && !is_smaller(candidate, smallest);
     /* Harm is learnt last, so that it stands where two chains disagree. */
     for (int harmful = 0; harmful < 2; harmful++)
         VECTOR_EACH (candidate, descent->candidates)

@@ -19,7 +19,7 @@ struct descent {
     struct goal goal;
     struct variant best;
     bool confirmed;      /* a run has shown that the best variant fails */
-    bool trusts_model;   /* a known cause has foretold every run so far */
+    bool trusts_model;   /* a known cause has foretold the smallest candidate of each round */
     struct map opinions; /* by the identity of a step */
     struct map compiled; /* by the hash of a candidate: 1 if it passed, 2 if it failed */
     VECTOR(struct candidate) candidates;

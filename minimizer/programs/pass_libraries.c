@@ -1,5 +1,37 @@
-/* Passes that leave a program with fewer assemblies. */
+/* Passes that leave a program with fewer assemblies, and what keeps its assemblies in step. */
 #include "minimizer/programs/passes.h"
+
+/* A definition's name, and the column by which other assemblies refer to it. */
+static const enum column linked_names[][2] = {{TYPE_DEF_NAME, TYPE_REF_NAME},
+                                              {TYPE_DEF_NAME, EXPORTED_TYPE_NAME},
+                                              {METHOD_DEF_NAME, MEMBER_REF_NAME},
+                                              {FIELD_NAME, MEMBER_REF_NAME}};
+
+/* Tagged with the column that refers to them. */
+static struct map defined_names(struct arena *arena, const struct draft *draft)
+{
+    struct map names = {.arena = arena};
+    VECTOR_EACH (file, draft->files)
+        for (size_t index = 0; index < COUNT_OF(linked_names) && file->module != NULL; index++)
+            MODULE_EACH (row, file->module, column_table(linked_names[index][0]))
+                *map_slot(&names, row_bytes(row, linked_names[index][0]), linked_names[index][1]) = 1;
+    return names;
+}
+
+void drop_dangling(struct draft *draft, const struct draft *base)
+{
+    ARENA_SCOPED(scratch);
+    struct map before = defined_names(&scratch, base), after = defined_names(&scratch, draft);
+    for (size_t file = 0; file < draft->files.count; file++) {
+        for (size_t index = 0; index < COUNT_OF(linked_names) && draft->files.items[file].module != NULL; index++) {
+            enum column column = linked_names[index][1];
+            MODULE_EACH (row, draft->files.items[file].module, column_table(column))
+                if (map_get(&before, row_bytes(row, column), column) &&
+                    !map_get(&after, row_bytes(row, column), column) && !bytes_are(row_bytes(row, column), ".ctor"))
+                    module_row(draft_edit(draft, file), row->id)->removed = true;
+        }
+    }
+}
 
 static void list_upgrade(const struct draft *draft, const struct draft_file *file, struct edits *edits)
 {

@@ -18,6 +18,9 @@ bool is_observation(const struct module *module, const struct row *method);
 /* Marks as removed what no observation reaches, in one file. */
 void drop_unreached(struct draft *draft, size_t file);
 
+/* Removes the references to types and members that `base` defined somewhere, and that no file defines any more. */
+void drop_dangling(struct draft *draft, const struct draft *base);
+
 /* The same edit for the other version of its file, so that no edit sets the two further apart. False if that version
  * has no such row. `pairs` says that the edit's first number is an id too. */
 bool edit_for_twin(const struct draft *draft, const struct edit *edit, bool pairs, struct edit *result);

@@ -9,6 +9,7 @@ enum trait {
     OFFSETS = 2,    /* its numbers are places in the row's code or signature */
     PAIRS = 4,      /* its first number may be an id */
     WHOLE_CASE = 8, /* it sees to both versions of a library itself */
+    REMOVES = 16,   /* it removes definitions that other assemblies may name */
 };
 
 struct program_pass {
@@ -43,11 +44,11 @@ static const struct program_pass program_passes[] = {
     {&upgrade_early, WHOLE_CASE},
     {&drop_references, WHOLE_CASE},
     {&fold_libraries, WHOLE_CASE},
-    {&remove_types, 0},
+    {&remove_types, REMOVES},
     {&replace_types, PAIRS},
     {&inline_calls, OFFSETS},
     {&stub_bodies, 0},
-    {&remove_members, 0},
+    {&remove_members, REMOVES},
     {&remove_details, 0},
     {&remove_generic_parameters, 0},
     {&merge_types, PAIRS},
@@ -227,6 +228,10 @@ bool variant_finish(struct variant *variant, const struct variant *base, const s
 {
     struct draft *draft = &variant->draft;
     draft_follow_up(draft, &base->draft, step->pass->pass);
+    if (step->pass->traits & REMOVES && step->edit.file != 0) {
+        drop_dangling(draft, &base->draft);
+        draft_follow_up(draft, &base->draft, step->pass->pass);
+    }
     for (size_t file = 0; file < draft->files.count; file++)
         if (draft->files.items[file].edited &&
             !keeps_methods(draft->files.items[file].module, base->draft.files.items[file].module))

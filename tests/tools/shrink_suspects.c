@@ -2,9 +2,9 @@
  * Tries COUNT programs from SEED on, of FAMILY or `any`, and shrinks up to LIMIT wrong results among them, with the
  * target's causes known or not. Prints a JSON line for each, and one with the totals. With a FOLDER, each also runs
  * alone, and FOLDER gets SEED.dll as it was generated and SEED.zip. */
+#include "campaign/sighting.h"
 #include "corpora/generate/generate.h"
 #include "lib/program/driver.h"
-#include "lib/program/explain.h"
 #include "lib/program/predict.h"
 #include "minimizer/archive.h"
 
@@ -37,17 +37,13 @@ static struct program *open_case(struct survey *survey, const struct test_case *
 
 static void take_suspect(struct survey *survey, const struct trial *trial, struct origin origin)
 {
-    size_t first = 0;
-    while (!trial_is_wrong(trial, first))
-        first++;
-    struct suspect suspect = {trial->test_case, first, trial->expected.items[first],
-                              .actual = trial->actual.items[first]};
-    struct loader_options framework = references_framework(survey->request.subject->references);
-    suspect.cause = explainer_blame(explainer_open(&survey->arena, framework, &trial->test_case, survey->request.known),
-                                    first, &suspect.actual);
-    if ((*map_slot(&survey->signatures, bytes_of(trial->outcome.signature), (uintptr_t)suspect.cause))++ >=
-        SIGNATURE_LIMIT)
+    struct sightings sightings = sightings_of(&survey->arena, survey->request.subject, survey->request.known, trial);
+    const struct sighting *first = sightings.items;
+    if (sightings.count == 0 || first->blames_model ||
+        (*map_slot(&survey->signatures, bytes_of(first->signature), (uintptr_t)first->cause))++ >= SIGNATURE_LIMIT)
         return;
+    struct suspect suspect = {trial->test_case, first->observation, trial->expected.items[first->observation],
+                              trial->actual.items[first->observation], .cause = first->cause};
     VECTOR_PUSH(&survey->arena, survey->suspects, suspect);
     VECTOR_PUSH(&survey->arena, survey->origins, origin);
 }
