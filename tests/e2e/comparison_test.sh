@@ -27,6 +27,11 @@ application() {
     assemble "$1" ".class public App { .method public static int32 Main() { .entrypoint $2 ret } } ${3-}"
 }
 
+# constructor BASE
+constructor() {
+    echo ".method public specialname rtspecialname instance void .ctor() { ldarg.0 call instance void $1::.ctor() ret }"
+}
+
 # Makes faulty.ini, a compiler that reads the constant 1337 as 1338, crashes without a word
 # on a type Silent, and names a type in the namespace Loud, though only in a pack.
 faulty_crossgen2() {
@@ -206,6 +211,52 @@ test_without_a_sandbox_only_generated_programs_run() {
     PATH=$PWD/bin:$PATH expect 1 "$try" crossgen2 good.dll
     contains out 'not-run: .*bubblewrap cannot start'
     PATH=$PWD/bin:$PATH expect 0 "$try" crossgen2 --count 2
+}
+
+test_minimize_keeps_of_a_program_what_the_wrong_result_needs() {
+    faulty_crossgen2
+    skewed_programs
+    program big 'call int32 [lib]L::M() pop newobj instance void Derived::.ctor() callvirt instance int32 Base::Get()' '' \
+        ".assembly extern lib {} .class public Unused {}
+        .class public Base { .method public virtual int32 Get() { ldc.i4 1001 ret } $(constructor '[mscorlib]System.Object') }
+        .class public Derived extends Base { .method public virtual int32 Get() { ldc.i4 1337 ret } $(constructor Base) }"
+    with_library big.dll old/lib.dll new/lib.dll
+    expect 0 "$try" faulty.ini -o found big.dll
+    expect 0 "$kit" minimize found/big.dll --target faulty.ini -o repro.zip --json
+    jq -e '.runs <= 15 and .kept == [] and .signature == "call: a value instead of a class method"' out
+    unzip -q repro.zip -d repro
+    jq -e '.format == 2 and .references + .upgrades == [] and .wrong_result.observation == "call_1"' repro/manifest.json
+    (($(grep -c '^\.class' repro/listing.il) <= 2))
+    lacks repro/listing.il 'call_[02]|Derived'
+    head repro/ISSUE.md >start
+    contains start '^actual: +1338'
+    expect 1 sh repro/repro.sh
+}
+
+test_minimize_keeps_of_an_application_the_same_difference() {
+    needs mono-aot
+    needs_il_tools
+    cat >faulty.ini <<'END'
+[target]
+base = mono-aot
+[program]
+compile = sh -c 'mkdir out/in && LC_ALL=C sed "s/\x20\x39\x05\x00\x00/\x20\x3a\x05\x00\x00/g" "$1" >"out/in/${1##*/}" &&
+    shift && exec "$@"' sh "case/$ASSEMBLY" "$MONO/mono-sgen" --aot=nodebug,outfile=out/compiled.so "out/in/$ASSEMBLY"
+END
+    application app "ldc.i4 1337 neg $print ldc.i4 1337 $print ldc.i4.0" '.class public Secret {}'
+    expect 0 "$fast_kit" minimize app.dll --target faulty.ini -o repro.zip
+    unzip -q repro.zip -d repro
+    contains repro/output.txt 'expected: -1337$'
+    contains repro/listing.il '\.entrypoint'
+    equal "$(grep -c WriteLine repro/listing.il)" 1
+    lacks repro/listing.il Secret
+    contains repro/ISSUE.md "other than on Mono's JIT"
+}
+
+test_wrong_results_of_a_real_compiler_shrink_to_a_few_types_and_fail_alone() {
+    needs crossgen2
+    expect 0 "$root/build/tests/shrink_suspects" crossgen2 dispatch 1 400 2 unknown found
+    jq -se 'map(select(.seed)) | length > 0 and all(.alone and .types <= 6 and .rows < .rows_before and .rounds <= 6)' out
 }
 
 run_tests "$@"

@@ -117,6 +117,20 @@ test_real_compilers_give_the_same_archive_each_time_and_repro_sh_fails_alone() {
     done
 }
 
+test_a_stored_archive_with_upgrades_opens_and_loses_them_where_they_are_not_needed() {
+    local stored=$root/tests/stored/archive-2.zip
+    expect 1 "$kit" replay "$stored" -- false @@
+    expect 0 "$kit" minimize "$stored" -o plain.zip --json -- false @@
+    jq -e '.rows_before == 30' out
+    unzip -p plain.zip manifest.json | jq -e '.format == 1 and .references == [] and (has("upgrades") | not)'
+}
+
+test_dump_lists_upgrades() {
+    { cat "$seeds/classes.dll" && printf '\x04\x05a.dll\0\0\0\0\x0b\0\0\0\x02\0\0\0AOTSCASE'; } >gone.case
+    expect 0 "$kit" dump gone.case
+    contains out '^// ==== upgrades/a.dll: gone at run time ====$'
+}
+
 test_what_does_not_fail_is_not_packed() {
     expect 1 "$kit" minimize "$seeds/generics.dll" -o repro.zip -- true @@
     contains err 'does not fail'
