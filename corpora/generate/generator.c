@@ -81,6 +81,16 @@ void emit_hide(struct generator *generator, struct code *code, const struct form
     emit_token(code, OP_CALL, hiding_method(generator, type)->id);
 }
 
+void observe_load(struct generator *generator, const struct form *subject)
+{
+    struct code *code = begin_observation(generator, "load");
+    emit_type_of(code, subject);
+    emit_hide(generator, code, FORM_OBJECT);
+    emit(code, OP_LDNULL);
+    emit(code, OP_CGT_UN);
+    code_return(code);
+}
+
 struct test_case generator_case(struct generator *generator)
 {
     struct test_case test_case = generator->test_case;

@@ -76,6 +76,9 @@ struct code *begin_marked(struct generator *generator, struct row *method);
  * holds no variable. */
 void emit_hide(struct generator *generator, struct code *code, const struct form *type);
 
+/* Adds an observation that does nothing but load a type. */
+void observe_load(struct generator *generator, const struct form *subject);
+
 /* The case as it stands, with the module written as its assembly. */
 struct test_case generator_case(struct generator *generator);
 

@@ -277,12 +277,32 @@ static uint32_t pick_root_count(struct scene *scene, const struct node *node)
     return node->kind == KIND_CLASS && uses(generator, WITH_CLASS_SLOTS, 2) ? 1 + one_in(generator, 3) : 0;
 }
 
+/* Reaches what the rules above would not think of, and leaves it to the loader to say whether that is allowed. */
+static void change_flags(struct scene *scene, const struct node *node)
+{
+    static const uint32_t changes[] = {METHOD_NEW_SLOT, METHOD_FINAL, METHOD_STRICT, ACCESS_PUBLIC ^ ACCESS_FAMILY,
+                                       ACCESS_PUBLIC ^ ACCESS_PRIVATE};
+    struct declared *method = node->methods.items[pick(scene->generator, size_min(node->methods.count, 256))];
+    uint32_t change = PICK(scene->generator, changes), access = method->flags & ACCESS_MASK;
+    /* A method of an interface is final only as the body of a MethodImpl, and must then stay out of reach. */
+    bool is_fixed = node->kind == KIND_INTERFACE ? (method->flags | change) & METHOD_FINAL
+                                                 : method->flags & METHOD_ABSTRACT && change == METHOD_FINAL;
+    if (!(method->flags & METHOD_VIRTUAL) || is_static(method) || is_fixed)
+        return;
+    if (change & ACCESS_MASK && access != ACCESS_PUBLIC)
+        change = access ^ ACCESS_PUBLIC;
+    method->flags ^= change;
+    row_set_value(method->row, METHOD_DEF_FLAGS, row_value(method->row, METHOD_DEF_FLAGS) ^ change);
+}
+
 void make_node_methods(struct scene *scene, struct node *node)
 {
     uint32_t roots = pick_root_count(scene, node);
     override_some(scene, node);
     while (roots-- > 0)
         declare_root(scene, node);
+    if (node->methods.count != 0 && uses(scene->generator, WITH_ODD_FLAGS, 3))
+        change_flags(scene, node);
     VECTOR_EACH (method, node->methods) {
         uint32_t flags = (*method)->flags;
         bool is_explicit = (flags & ACCESS_MASK) == ACCESS_PRIVATE && flags & (METHOD_FINAL | METHOD_STATIC);

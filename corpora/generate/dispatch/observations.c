@@ -70,6 +70,13 @@ static void observe(struct scene *scene, const struct site *site)
     drop_if_repeated(generator, code_return(code));
 }
 
+static void observe_loads(struct scene *scene)
+{
+    VECTOR_EACH (node, scene->nodes)
+        if ((*node)->row != NULL)
+            observe_load(scene->generator, pick_instance(scene, *node, NULL));
+}
+
 void observe_sites(struct scene *scene)
 {
     struct generator *generator = scene->generator;
@@ -84,4 +91,6 @@ void observe_sites(struct scene *scene)
         if (receiver != NULL && pick_site(scene, receiver, &site))
             observe(scene, &site);
     }
+    if (generator->request->may_be_malformed)
+        observe_loads(scene);
 }

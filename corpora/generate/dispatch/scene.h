@@ -25,6 +25,7 @@
     FEATURE(CLASS_SLOTS, "class-slots", 0) \
     FEATURE(HIDING, "hiding", 0) \
     FEATURE(NON_PUBLIC, "non-public", 0) \
+    FEATURE(ODD_FLAGS, "odd-flags", 0) \
     FEATURE(METHOD_IMPLS, "method-impls", 0) \
     FEATURE(JOINED_SLOTS, "joined-slots", 0) \
     FEATURE(ROW_ORDER, "row-order", 0) \

@@ -162,7 +162,8 @@ static struct site pick_cast(struct scene *scene, const struct form *receiver)
 }
 
 /* Names the method on the receiver's own type, which leaves it to be looked up by name and signature. Whatever that
- * finds must be public, and no method of System.Object. */
+ * finds must be public and no method of System.Object. It must be virtual too, as CoreCLR looks past a base's other
+ * methods. */
 static void name_on_receiver(struct scene *scene, struct site *site)
 {
     const struct node *node = scene_node(scene, site->receiver);
@@ -174,7 +175,8 @@ static void name_on_receiver(struct scene *scene, struct site *site)
         owner = member->method == method ? member->view : owner;
     VECTOR_EACH (other, scene->nodes)
         VECTOR_EACH (rival, (*other)->methods)
-            if (strcmp((*rival)->name, method->name) == 0 && (!can_name(*rival, NULL) || (*rival)->row == NULL))
+            if (strcmp((*rival)->name, method->name) == 0 &&
+                (!can_name(*rival, NULL) || (*rival)->row == NULL || !((*rival)->flags & METHOD_VIRTUAL)))
                 return;
     if (owner == NULL || !uses(scene->generator, WITH_INHERITED_NAMES, 3))
         return;

@@ -47,9 +47,6 @@ const struct form *web_instance(const struct web *web, const struct row *type, u
 /* Adds an observation that loads `subject`, an instance of `type`. */
 void observe_use(const struct web *web, const struct row *type, const struct form *subject);
 
-/* Adds one that does nothing but load it. */
-void observe_load(struct generator *generator, const struct form *subject);
-
 /* Adds one that makes ever larger instantiations of `type`, a generic type, up to a depth that is known at run time. */
 void observe_expansion(const struct web *web, const struct row *type);
 

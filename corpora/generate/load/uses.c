@@ -15,16 +15,6 @@ static void emit_same_type(struct code *code, const struct form *left, const str
     emit(code, OP_CEQ);
 }
 
-void observe_load(struct generator *generator, const struct form *subject)
-{
-    struct code *code = begin_observation(generator, "load");
-    emit_type_of(code, subject);
-    emit_hide(generator, code, FORM_OBJECT);
-    emit(code, OP_LDNULL);
-    emit(code, OP_CGT_UN);
-    code_return(code);
-}
-
 static struct row *member_named(const struct use *use, enum column name_column, const char *name)
 {
     MODULE_EACH (member, use->web->module, column_table(name_column))
