@@ -3,12 +3,16 @@
 
 enum { EXPRESSION_DEPTH = 2, STACK_SIZE = 24, OBSERVATION_LIMIT = 14 };
 
-static void assign(struct evaluation *evaluation)
+static void assign_to(struct evaluation *evaluation, struct place place)
 {
-    struct place place = pick_place(evaluation, true);
     struct store store = begin_store(evaluation, &place, pick_owner_of(evaluation, &place));
     emit_expression(evaluation, place.scalar->number, 1 + pick(evaluation->generator, EXPRESSION_DEPTH));
     end_store(evaluation, &store);
+}
+
+static void assign(struct evaluation *evaluation)
+{
+    assign_to(evaluation, pick_place(evaluation, true));
 }
 
 static void loop(struct evaluation *evaluation)
@@ -89,6 +93,8 @@ static void add_statement(struct evaluation *evaluation)
         keep_delegate(evaluation);
     else if (one_in(generator, 5))
         add_alias(evaluation);
+    else if (one_in(generator, 2))
+        assign_to(evaluation, add_static_place(evaluation));
     else
         assign(evaluation);
 }
@@ -112,7 +118,7 @@ static void define_owner(struct evaluation *evaluation)
         define_variable(evaluation->module, evaluation->owner, 0);
     evaluation->code = code_begin(evaluation->module, define_static_constructor(evaluation->module, evaluation->owner));
     evaluation->code->max_stack = STACK_SIZE;
-    for (uint32_t left = 1 + pick(generator, 3); left > 0; left--)
+    for (uint32_t left = 1 + pick(generator, 2); left > 0; left--)
         add_places(evaluation);
     for (uint32_t left = 2 + pick(generator, 3); left > 0; left--)
         add_statement(evaluation);

@@ -40,6 +40,9 @@ const struct scalar *pick_scalar(struct generator *generator);
 /* Adds the places of one new static field, or a local, and emits the code that allocates them. */
 void add_places(struct evaluation *evaluation);
 
+/* Adds a static field that holds a number. */
+struct place add_static_place(struct evaluation *evaluation);
+
 /* Copies one field to a new one, so that an object is behind both or a struct is in both. */
 void add_alias(struct evaluation *evaluation);
 

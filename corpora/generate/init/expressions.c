@@ -19,7 +19,7 @@ static void emit_constant(struct evaluation *evaluation, enum number number)
     static const int64_t integers[] = {0,         1,          2,      3,         -1,        -7,
                                        127,       128,        255,    0x8000,    0x12345,   INT32_MAX,
                                        INT32_MIN, UINT32_MAX, -0x100, INT64_MAX, INT64_MIN, 0x100000001};
-    static const double reals[] = {0.0, -0.0, 1.0, -1.5, 0.1, 255.5, 16777217.0, 1e300, INFINITY, NAN};
+    static const double reals[] = {0.0, -0.0, 1.0, -1.5, 0.1, 255.5, 16777217.0, 1e300, INFINITY, NAN, NAN};
     if (number == NUMBER_REAL)
         emit_real(evaluation->code, form_of_number(number), PICK(evaluation->generator, reals));
     else
@@ -157,9 +157,9 @@ static enum number overflow(struct evaluation *evaluation, enum number wanted, u
 
 static void emit_comparands(struct evaluation *evaluation, unsigned depth)
 {
-    enum number number = pick_number(evaluation);
+    enum number number = uses(evaluation->generator, INIT_REALS, 2) ? NUMBER_REAL : pick_number(evaluation);
     emit_expression(evaluation, number, depth);
-    if (one_in(evaluation->generator, 5))
+    if (one_in(evaluation->generator, 3))
         emit(evaluation->code, OP_DUP);
     else
         emit_expression(evaluation, number, depth);
@@ -167,7 +167,7 @@ static void emit_comparands(struct evaluation *evaluation, unsigned depth)
 
 static enum number compare(struct evaluation *evaluation, UNUSED enum number wanted, unsigned depth)
 {
-    static const enum opcode opcodes[] = {OP_CEQ, OP_CGT, OP_CGT_UN, OP_CLT, OP_CLT_UN};
+    static const enum opcode opcodes[] = {OP_CEQ, OP_CEQ, OP_CGT, OP_CGT_UN, OP_CLT, OP_CLT_UN};
     emit_comparands(evaluation, depth);
     emit(evaluation->code, PICK(evaluation->generator, opcodes));
     return NUMBER_INT;
@@ -297,7 +297,8 @@ void emit_expression(struct evaluation *evaluation, enum number number, unsigned
     static operation *const operations[] = {binary,   binary,  unary,  load_and_overwrite, divide, shift,
                                             overflow, compare, branch, choose_case,        call};
     struct generator *generator = evaluation->generator;
-    uint32_t choice = pick(generator, depth == 0 ? 2 : 8);
+    /* A place that is read is often still zero, so most leaves are constants. */
+    uint32_t choice = depth == 0 ? one_in(generator, 3) : pick(generator, 12);
     if (choice == 0) {
         emit_constant(evaluation, number);
         return;

@@ -119,6 +119,14 @@ static enum place_kind pick_kind(struct generator *generator)
                                               : PLACE_STATIC;
 }
 
+struct place add_static_place(struct evaluation *evaluation)
+{
+    struct place place = {PLACE_STATIC, .scalar = pick_scalar(evaluation->generator)};
+    place.root = define_root(evaluation, type_of(&place));
+    VECTOR_PUSH(evaluation->module->arena, evaluation->places, place);
+    return place;
+}
+
 void add_places(struct evaluation *evaluation)
 {
     struct generator *generator = evaluation->generator;

@@ -106,7 +106,8 @@ static void build(struct generator *generator)
         repeat(&loading, tie, pick(generator, 3));
     add_constructors(&loading.web);
     repeat(&loading, use, 5 + pick(generator, 6));
-    repeat(&loading, expand, uses(generator, WITH_EXPANSION, 3));
+    /* Rare, since a quarter of these stop ILC, which costs their batch another compile. */
+    repeat(&loading, expand, uses(generator, WITH_EXPANSION, 12));
     repeat(&loading, approach_edge, loading.careless ? 6 : 2 * uses(generator, WITH_EDGES, 1));
 }
 
