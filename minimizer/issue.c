@@ -39,8 +39,9 @@ static void write_cause(struct buffer *out, const struct deviation_text *cause)
     const char *clause = strcmp(cause->clause, "addenda") == 0 ? "The runtime's addenda to ECMA-335"
                                                                : arena_format(out->arena, "ECMA-335 %s", cause->clause);
     buffer_format(out,
-                  cause->specified
-                      ? "%s: **the specification decides it**, for the expected answer."
+                  cause->specified ? "%s: **the specification decides it**, for the expected answer."
+                  : cause->runtime_departs
+                      ? "%s: **the specification decides it**, for the actual answer, so the fault is the runtime's."
                       : "%s: the specification does not decide it, but compiled code should do what its runtime does.",
                   clause);
     if (cause->issue != NULL)

@@ -12,9 +12,10 @@ static json_t *knobs_json(const char *const *knobs)
 
 static json_t *cause_json(const struct deviation_text *known)
 {
-    return known == NULL ? NULL
-                         : json_pack("{ss ss sb ss?}", "summary", known->summary, "clause", known->clause, "specified",
-                                     known->specified, "issue", known->issue);
+    return known == NULL
+               ? NULL
+               : json_pack("{ss ss sb sb ss?}", "summary", known->summary, "clause", known->clause, "specified",
+                           known->specified, "runtime_departs", known->runtime_departs, "issue", known->issue);
 }
 
 json_t *finding_json(const struct finding *finding)

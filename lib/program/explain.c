@@ -80,13 +80,16 @@ static bool stands_for(const char *reason, const struct answer *wanted)
     return wanted->kind != ANSWER_STOP && strcmp(reason, DEVIATION_ANY_ANSWER) == 0;
 }
 
-/* The model can tell that a process stops, but not in which words. */
+/* The model can tell that a process stops, but not in which words, nor whether a wild pointer is taken for null. */
 static bool gives(const struct question *question, uint64_t deviations, const struct answer *wanted)
 {
     struct answer answer = answer_with(question, deviations);
     if (answer.kind == ANSWER_NONE)
         return stands_for(answer.text, wanted);
-    return wanted->kind == ANSWER_STOP ? answer.kind == ANSWER_STOP : answer_equal(&answer, wanted);
+    if (answer.kind == ANSWER_STOP)
+        return wanted->kind == ANSWER_STOP ||
+               (wanted->kind == ANSWER_EXCEPTION && strcmp(wanted->text, "System.NullReferenceException") == 0);
+    return answer_equal(&answer, wanted);
 }
 
 static uint64_t first_of(uint64_t set)

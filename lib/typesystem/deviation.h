@@ -13,8 +13,6 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
 #define DEVIATIONS(CAUSE) \
     CAUSE(NAME_BEATS_DEFAULT, "name-beats-inherited-default", "II.12.2", RULING_RUNTIME, NULL, \
           "a method implements an inherited interface by name, although the base class has settled for a default method") \
-    CAUSE(REQUIRED_FIRST, "required-interfaces-first", "II.12.2", RULING_COMPILER, NULL, \
-          "of several interfaces that fit, one that another requires is taken before that other") \
     CAUSE(GENERIC_OVERRIDE_IGNORED, "generic-override-ignored", "II.10.3.2", RULING_RUNTIME, NULL, \
           "a MethodImpl for a generic virtual method of a class has no effect") \
     CAUSE(NAMED_BODY_CALLED, "named-body-called", "III.3.19", RULING_COMPILER, NULL, \
@@ -43,18 +41,26 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
           "calli straight after ldftn of a shared generic method crashes") \
     CAUSE(DELEGATE_WITHOUT_CONTEXT, "delegate-without-context", "II.14.6", RULING_RUNTIME, NULL, \
           "a delegate that is bound to a method of a shared generic interface without dispatch crashes") \
+    CAUSE(DELEGATE_TO_GENERIC_OVERRIDE, "delegate-to-generic-override", "III.4.18", RULING_RUNTIME, NULL, \
+          "a delegate from ldvirtftn of an overriding generic method throws InvalidCastException") \
     CAUSE(STATIC_ON_INTERFACE, "static-on-interface", "addenda", RULING_OPEN, NULL, \
           "a static virtual call that is constrained to an interface throws TypeLoadException") \
     CAUSE(VARIANT_STATIC_UNINSTANTIATED, "variant-static-uninstantiated", "addenda", RULING_RUNTIME, NULL, \
           "a generic static virtual method that is found by variance loses its type arguments") \
     CAUSE(STATIC_FAILURE_AS_BAD_IMAGE, "static-failure-as-bad-image", "addenda", RULING_RUNTIME, NULL, \
           "an ambiguous or abstract static virtual call throws BadImageFormatException") \
-    CAUSE(STATIC_STUB_VALID, "static-stub-valid", "addenda", RULING_COMPILER, NULL, \
-          "in shared code, an ambiguous or abstract static virtual call throws what it does in any other code") \
     CAUSE(CONSTRAINED_EXACTLY, "constrained-exactly", "III.2.1", RULING_COMPILER, "dotnet/runtime#111191", \
           "in shared code, a struct with two like interfaces is boxed exactly where it lacks the method") \
     CAUSE(CONSTANT_CAST_DROPPED, "constant-cast-dropped", "III.4.3", RULING_RUNTIME, NULL, \
           "a cast of a string literal, a type or the object in a static readonly field does not throw") \
+    CAUSE(NULL_POINTER_UNCHECKED, "null-ldvirtftn-unchecked", "III.4.18", RULING_RUNTIME, NULL, \
+          "ldvirtftn on null does not throw where the compiler knows the target") \
+    CAUSE(NULL_POINTER_CRASH, "null-ldvirtftn-crash", "III.4.18", RULING_RUNTIME, NULL, \
+          "ldvirtftn on null crashes the process") \
+    CAUSE(NULL_TYPE_TEST, "null-type-test-folded", "III.4.2", RULING_RUNTIME, NULL, \
+          "GetType on null does not throw where its result is compared with a type") \
+    CAUSE(NEAREST_METHOD_BOUND, "nearest-method-bound", "II.22.25", RULING_OPEN, NULL, \
+          "a reference binds to the nearest inherited method, although a base has a virtual one like it") \
     CAUSE(FIELD_BY_NAME, "field-bound-by-name", "II.22.25", RULING_RUNTIME, "dotnet/runtime#126781", \
           "a reference to a field binds to the first field of that name, whatever its type") \
     CAUSE(ABSTRACT_CREATED, "abstract-class-created", "III.4.21", RULING_RUNTIME, NULL, \

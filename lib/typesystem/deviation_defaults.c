@@ -1,10 +1,15 @@
 /* Default methods as the type system of crossgen2 and ILC chooses them. */
 #include "lib/typesystem/deviation_hooks.h"
 
-static bool requires(struct loader_thread *thread, const struct type *interface, const struct type *required)
+/* In the type declaration order of II.12.2, where an interface comes after those that it requires. */
+static void list_in_order(struct loader_thread *thread, const struct type *type, type_vector *order, unsigned depth)
 {
-    struct type_list list = type_interfaces(thread, interface);
-    return type_list_find(thread, list, required) < list.count;
+    TYPE_EACH (interface, type_interfaces(thread, type))
+        if (depth < NESTING_LIMIT && !loader_exhausted(thread) &&
+            type_list_find(thread, (struct type_list){order->items, (uint32_t)order->count}, interface) == order->count)
+            list_in_order(thread, interface, order, depth + 1);
+    if (type->kind == KIND_INTERFACE)
+        VECTOR_PUSH(thread_arena(thread), *order, type);
 }
 
 /* One pass keeps the best so far. A better one ends any conflict, even one with a third that it does not require. */
@@ -12,16 +17,17 @@ static struct call_target choose_in_one_pass(const struct call *call)
 {
     const struct method *best = NULL;
     bool conflict = false;
-    struct type_list interfaces = type_interfaces(call->thread, call->receiver);
-    for (uint32_t index = 0; index < interfaces.count + (call->receiver->kind == KIND_INTERFACE); index++) {
-        const struct type *interface = index < interfaces.count ? interfaces.items[index] : call->receiver;
+    type_vector order = {0};
+    list_in_order(call->thread, call->receiver, &order, 0);
+    for (size_t index = 0; index < order.count; index++) {
+        const struct type *interface = order.items[index];
         const struct method *candidate = call_candidate(call, interface, false);
         if (candidate == NULL)
             continue;
-        if (best == NULL || requires(call->thread, interface, best->owner)) {
+        if (best == NULL || has_interface(call->thread, interface, best->owner)) {
             best = candidate;
             conflict = false;
-        } else if (interface != call->interface && !requires(call->thread, best->owner, interface)) {
+        } else if (interface != call->interface && !has_interface(call->thread, best->owner, interface)) {
             conflict = true;
         }
     }

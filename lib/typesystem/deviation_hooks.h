@@ -35,10 +35,15 @@ struct call_target imitate_default(const struct call *call, struct call_target e
 
 /* deviation_interfaces.c */
 
+/* Whether the type, which may be NULL, has that very interface in its map. */
+bool has_interface(struct loader_thread *thread, const struct type *type, const struct type *interface);
+
 /* The receiver's slot that implements the method, or NO_SLOT. */
 uint32_t imitate_mapping(const struct call *call, uint32_t exact);
 
 /* deviation_slots.c */
+
+uint32_t imitate_called_slot(struct loader_thread *thread, const struct method *method);
 
 /* The definition that a call on a slot runs. NULL for a crash. */
 const struct method *imitate_slot(struct loader_thread *thread, const struct type *receiver, uint32_t slot,

@@ -2,7 +2,7 @@
  * them on the open class, where fewer interfaces and signatures are equal. */
 #include "lib/typesystem/deviation_hooks.h"
 
-static bool has_interface(struct loader_thread *thread, const struct type *type, const struct type *interface)
+bool has_interface(struct loader_thread *thread, const struct type *type, const struct type *interface)
 {
     struct type_list list = type == NULL ? (struct type_list){0} : type_interfaces(thread, type);
     return type_list_find(thread, list, interface) < list.count;

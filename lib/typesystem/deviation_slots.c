@@ -30,6 +30,12 @@ uint32_t slot_after_substitution(struct loader_thread *thread, const struct meth
     return method_slot(thread, method);
 }
 
+uint32_t imitate_called_slot(struct loader_thread *thread, const struct method *method)
+{
+    uint32_t exact = method_slot(thread, method), slot = slot_after_substitution(thread, method);
+    return slot != exact && deviates(thread, DEVIATION_OVERRIDDEN_AFTER_SUBSTITUTION) ? slot : exact;
+}
+
 struct walk {
     struct loader_thread *thread;
     const struct type *receiver; /* a definition */

@@ -218,11 +218,11 @@ static struct call_target find_target(struct loader_thread *thread, const struct
         return (struct call_target){.outcome = CALL_UNRELATED};
     if (method->owner->kind == KIND_INTERFACE)
         return call_interface(&call);
+    uint32_t slot = loader_imitates(thread) ? imitate_called_slot(thread, method) : method_slot(thread, method);
     /* A final method is called directly, although a MethodImpl can have joined its slot to one that is not final. */
     if (method->flags & METHOD_FINAL)
         receiver = type_ancestor(thread, receiver, method->owner->definition);
-    return receiver == NULL ? (struct call_target){.outcome = CALL_UNRELATED}
-                            : run_slot(thread, receiver, method_slot(thread, method), true);
+    return receiver == NULL ? (struct call_target){.outcome = CALL_UNRELATED} : run_slot(thread, receiver, slot, true);
 }
 
 const struct method *dispatch_direct(struct loader_thread *thread, const struct method *method)

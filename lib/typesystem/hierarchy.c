@@ -91,12 +91,8 @@ static const struct load_failure *add_declared(struct loader_thread *thread, typ
     if (!add_interface(thread, map, interface))
         return NULL;
     const struct hierarchy *required = type_hierarchy(thread, interface);
-    bool comes_last = required->interfaces.count != 0 && deviates(thread, DEVIATION_REQUIRED_FIRST);
-    map->count -= comes_last;
     for (uint32_t index = 0; index < required->interfaces.count && !loader_exhausted(thread); index++)
         add_interface(thread, map, required->interfaces.items[index]);
-    if (comes_last)
-        add_interface(thread, map, interface);
     return required->failure;
 }
 

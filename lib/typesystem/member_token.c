@@ -80,6 +80,8 @@ static struct resolution find_method(const struct reference *reference, const st
     struct resolution found = find_upwards(reference, pattern, METHOD_VIRTUAL);
     bool goes_on =
         found.failure != NULL && found.failure->rule == LOAD_MISSING_METHOD && !type_is_value(reference->parent);
+    goes_on = goes_on || (found.method != NULL && found.method->owner != reference->parent->definition &&
+                          deviates(reference->thread, DEVIATION_NEAREST_METHOD_BOUND));
     return goes_on ? find_upwards(reference, pattern, 0) : found;
 }
 

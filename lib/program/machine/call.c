@@ -141,6 +141,7 @@ static void call_virtual(struct machine *machine, const struct step *step)
 {
     machine_require(machine, !(step->method->flags & METHOD_STATIC), "a static method is called on an object");
     struct invocation invocation = pop_call(machine, step->method);
+    machine_imitate_type_test(machine, invocation);
     if (step->constrained != NULL)
         bind_constrained(machine, &invocation, step);
     else
@@ -200,7 +201,9 @@ static void load_virtual_function(struct machine *machine, const struct step *st
                      step->method->owner->flags & TYPE_SEALED;
     machine_require(machine, machine_object_or_null(machine, receiver) != NULL || !is_direct,
                     "CoreCLR does not check for null where ldvirtftn has only one possible target");
-    const struct method *method = machine_find_target_on(machine, WAY_LDVIRTFTN, step->method, receiver);
+    const struct method *method = machine_skips_pointer_check(machine, receiver)
+                                      ? step->method
+                                      : machine_find_target_on(machine, WAY_LDVIRTFTN, step->method, receiver);
     machine_push(machine, (struct value){.kind = VALUE_FUNCTION, .dispatched = true, .method = method});
 }
 

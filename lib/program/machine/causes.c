@@ -15,7 +15,13 @@ static enum opcode opcode_ahead(const struct machine *machine, uint32_t distance
                                                                       : OPCODE_LIMIT;
 }
 
-/* With a stand-in for __Canon, a class without interfaces, for each argument that is a reference type. */
+/* A class without interfaces that programs do not use, as __Canon is. */
+static const struct type *stranger(struct machine *machine)
+{
+    return machine_core_type(machine, "System.EventArgs");
+}
+
+/* With a stand-in for __Canon for each argument that is a reference type. */
 static const struct type *shared_form(struct machine *machine, const struct type *type)
 {
     if (!machine_is_shared(type))
@@ -23,8 +29,7 @@ static const struct type *shared_form(struct machine *machine, const struct type
     const struct type **arguments = ARENA_ARRAY(machine->arena, const struct type *, type->arguments.count);
     for (uint32_t index = 0; index < type->arguments.count; index++) {
         const struct type *argument = type->arguments.items[index];
-        arguments[index] = type_is_reference(argument) ? machine_core_type(machine, "System.EventArgs")
-                                                       : shared_form(machine, argument);
+        arguments[index] = type_is_reference(argument) ? stranger(machine) : shared_form(machine, argument);
     }
     return type_instantiate(machine->thread, type->definition, (struct type_list){arguments, type->arguments.count});
 }
@@ -47,8 +52,11 @@ static void imitate_static_call(struct machine *machine, struct call_site site, 
         machine_raise(machine, "System.TypeLoadException");
     if (site.method->arguments.count != 0 && target->owner->kind != KIND_INTERFACE &&
         !dispatch_overrides_exactly(machine->thread, target->owner, site.method) &&
-        is_on(machine, DEVIATION_VARIANT_STATIC_UNINSTANTIATED))
+        is_on(machine, DEVIATION_VARIANT_STATIC_UNINSTANTIATED)) {
+        /* Shared code may reach the body, with its arguments out of place. */
+        machine_require(machine, !site.looked_up, DEVIATION_ANY_ANSWER);
         machine_raise(machine, "System.InvalidOperationException");
+    }
 }
 
 struct call_target machine_imitate_call(struct machine *machine, struct call_site site, struct call_target exact)
@@ -56,12 +64,33 @@ struct call_target machine_imitate_call(struct machine *machine, struct call_sit
     if (site.way == WAY_LDVIRTFTN && is_of_shared_interface(site.method) && site.method->arguments.count == 0 &&
         opcode_ahead(machine, 1) != OP_NEWOBJ && is_on(machine, DEVIATION_POINTER_ON_SHARED_FORM))
         return imitate_bare_pointer(machine, site);
+    if (site.way == WAY_LDVIRTFTN && site.method->arguments.count != 0 && site.method->owner->kind == KIND_CLASS &&
+        !(site.method->flags & METHOD_NEW_SLOT) && opcode_ahead(machine, 1) == OP_NEWOBJ &&
+        is_on(machine, DEVIATION_DELEGATE_TO_GENERIC_OVERRIDE))
+        machine_raise(machine, "System.InvalidCastException");
     if (site.method->flags & METHOD_STATIC && exact.outcome == CALL_RESOLVED)
         imitate_static_call(machine, site, exact.method);
     if (site.method->flags & METHOD_STATIC && (exact.outcome == CALL_AMBIGUOUS || exact.outcome == CALL_NO_BODY) &&
         is_on(machine, DEVIATION_STATIC_FAILURE_AS_BAD_IMAGE))
         machine_raise(machine, "System.BadImageFormatException");
     return exact;
+}
+
+bool machine_skips_pointer_check(struct machine *machine, struct value receiver)
+{
+    if (machine_object_or_null(machine, receiver) != NULL)
+        return false;
+    if (is_on(machine, DEVIATION_NULL_POINTER_CRASH))
+        machine_crash(machine);
+    return is_on(machine, DEVIATION_NULL_POINTER_UNCHECKED);
+}
+
+void machine_imitate_type_test(struct machine *machine, struct invocation invocation)
+{
+    struct value *receiver = &invocation.arguments[0];
+    if (receiver->kind == VALUE_OBJECT && receiver->object == NULL && bytes_are(invocation.method->name, "GetType") &&
+        opcode_ahead(machine, 1) == OP_LDTOKEN && is_on(machine, DEVIATION_NULL_TYPE_TEST))
+        *receiver = value_object(machine_allocate(machine, stranger(machine)));
 }
 
 void machine_imitate_function(struct machine *machine, const struct method *method)

@@ -347,6 +347,12 @@ struct call_target machine_imitate_call(struct machine *machine, struct call_sit
 void machine_imitate_function(struct machine *machine, const struct method *method);
 void machine_imitate_delegate(struct machine *machine, struct value function);
 
+/* Whether ldvirtftn gives the method that it names, without a look at a receiver that is null. */
+bool machine_skips_pointer_check(struct machine *machine, struct value receiver);
+
+/* GetType on null, if it is compared with a type, gets some other receiver. */
+void machine_imitate_type_test(struct machine *machine, struct invocation invocation);
+
 /* Whether the running cast, which fails, goes unchecked. */
 bool machine_drops_cast(struct machine *machine, const struct object *object);
 

@@ -14,8 +14,7 @@ const struct method *machine_find_target(struct machine *machine, struct call_si
     struct call_target target =
         machine_imitate_call(machine, site, dispatch_call(machine->thread, site.receiver, site.method));
     machine_cover_call(machine, site, target);
-    if (is_stub_invalid(site) && (target.outcome == CALL_NO_BODY || target.outcome == CALL_AMBIGUOUS) &&
-        !deviates(machine->thread, DEVIATION_STATIC_STUB_VALID))
+    if (is_stub_invalid(site) && (target.outcome == CALL_NO_BODY || target.outcome == CALL_AMBIGUOUS))
         machine_raise(machine, "System.InvalidProgramException");
     switch (target.outcome) {
     case CALL_RESOLVED:
