@@ -55,8 +55,8 @@ static void record(struct reader *reader, const struct execution *execution, str
 static void read_lines(struct reader *reader, const struct execution *execution)
 {
     struct bytes rest = execution->printed;
-    for (const uint8_t *end; reader->program < reader->count && (end = memchr(rest.data, '\n', rest.size)) != NULL;) {
-        struct bytes line = bytes_slice(rest, 0, (size_t)(end - rest.data));
+    /* A line that the end of the process cut off is no answer. */
+    for (struct bytes line; reader->program < reader->count && (line = first_line(rest)).size < rest.size;) {
         const char *name = reader->entrants[reader->program]->observations.items[reader->observation].name;
         size_t size = strlen(name);
         reader->started |= bytes_are(line, PACK_STARTED);

@@ -97,8 +97,7 @@ static const char *ending_text(struct arena *arena, const struct behaviour *seen
 static const char *line_from(struct arena *arena, struct bytes printed, size_t start)
 {
     struct bytes rest = bytes_from(printed, start);
-    const uint8_t *end = memchr(rest.data, '\n', rest.size);
-    size_t size = end == NULL ? rest.size : (size_t)(end - rest.data);
+    size_t size = first_line(rest).size;
     return rest.size == 0 ? "(no more output)" : text_line(arena, bytes_slice(rest, 0, size_min(size, SHOWN_LIMIT)));
 }
 
@@ -139,8 +138,8 @@ static struct outcome wrong_result(const struct job *job, const struct behaviour
 static bool prints_exception(const struct behaviour *seen)
 {
     struct bytes printed = seen->execution.printed;
-    return memmem(printed.data, printed.size, "Exception: ", strlen("Exception: ")) != NULL ||
-           memmem(printed.data, printed.size, "\n   at ", strlen("\n   at ")) != NULL;
+    return printed.data != NULL && (memmem(printed.data, printed.size, "Exception: ", strlen("Exception: ")) != NULL ||
+                                    memmem(printed.data, printed.size, "\n   at ", strlen("\n   at ")) != NULL);
 }
 
 /* Why a difference need not be the compiler's fault, or NULL. */

@@ -34,5 +34,12 @@ bool execution_proves(const struct execution *execution, const char *type, const
 /* Whether the logs show a fallback for any method of a type. */
 bool execution_fell_back(const struct execution *execution, const char *type);
 
+/* Up to the first line feed, or all of it. */
+static inline struct bytes first_line(struct bytes bytes)
+{
+    const uint8_t *end = bytes.data == NULL ? NULL : memchr(bytes.data, '\n', bytes.size);
+    return end == NULL ? bytes : (struct bytes){bytes.data, (size_t)(end - bytes.data)};
+}
+
 /* "a hang", "a crash" or "too much memory", for a run that did not finish. */
 const char *execution_stop(const struct execution *execution);

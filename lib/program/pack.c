@@ -3,9 +3,6 @@
 #include "lib/metadata/flags.h"
 #include "lib/program/driver.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
 #define PACK_NAME "pack"
 
 /* A run that starts in the middle has only Main and one part compiled for nothing. */
@@ -43,68 +40,10 @@ struct merge {
     uint32_t first_string;
 };
 
-static struct bytes stem_of(const struct case_file *file)
-{
-    return bytes_slice(bytes_of(file->name), 0, strlen(file->name) - strlen(".dll"));
-}
-
-static bool is_in_system(const struct image *image, enum column space)
-{
-    IMAGE_EACH (type, image, column_table(space))
-        if (bytes_are(bytes_slice(image_string(image, type, space), 0, strlen("System")), "System"))
-            return true;
-    return false;
-}
-
-static bool has_initializer(const struct lookup *lookup, struct token type)
-{
-    return !token_is_nil(type) &&
-           !token_is_nil(lookup_member(lookup, type, TYPE_DEF_METHOD_LIST, BYTES(".cctor"), TOKEN_NIL));
-}
-
-static bool has_own_tables(const struct image *image)
-{
-    for (enum table table = 0; table < TABLE_COUNT; table++)
-        if (image_count(image, table) != 0 && (table_is_pointer(table) || table >= TABLE_DOCUMENT ||
-                                               table == TABLE_FILE || table == TABLE_MANIFEST_RESOURCE))
-            return true;
-    return image_count(image, TABLE_MODULE) != 1 || image_count(image, TABLE_ASSEMBLY) != 1;
-}
-
-static bool admits_file(const struct case_file *file, bool is_library)
-{
-    ARENA_SCOPED(scratch);
-    const struct lookup *lookup = lookup_open(&scratch, file->contents, NULL);
-    if (lookup == NULL || has_own_tables(&lookup->image))
-        return false;
-    const struct image *image = &lookup->image;
-    struct token assembly = token_make(TABLE_ASSEMBLY, 1);
-    for (enum column part = ASSEMBLY_MAJOR; is_library && part <= ASSEMBLY_PUBLIC_KEY; part++)
-        if (image_cell(image, assembly, part) != 0)
-            return false;
-    return (is_library ? assembly_names_equal(image_name(image), stem_of(file))
-                       : !has_initializer(lookup, lookup_type(lookup, TOKEN_NIL, BYTES(""), BYTES(PROGRAM_CLASS)))) &&
-           token_is_nil(lookup_child(lookup, TABLE_CUSTOM_ATTRIBUTE, assembly)) &&
-           token_is_nil(lookup_child(lookup, TABLE_CUSTOM_ATTRIBUTE, token_make(TABLE_MODULE, 1))) &&
-           !has_initializer(lookup, token_make(TABLE_TYPE_DEF, 1)) && !is_in_system(image, TYPE_DEF_NAMESPACE) &&
-           !is_in_system(image, EXPORTED_TYPE_NAMESPACE);
-}
-
-bool pack_admits(const struct test_case *program)
-{
-    VECTOR_EACH (reference, program->references)
-        if (!admits_file(reference, true))
-            return false;
-    VECTOR_EACH (upgrade, program->upgrades)
-        if (upgrade->contents.size != 0 && !admits_file(upgrade, true))
-            return false;
-    return admits_file(&program->assembly, false);
-}
-
 static const struct case_file *find_file(const struct case_file *files, size_t count, struct bytes name)
 {
     for (size_t index = 0; index < count; index++)
-        if (assembly_names_equal(stem_of(&files[index]), name))
+        if (assembly_names_equal(pack_library_name(&files[index]), name))
             return &files[index];
     return NULL;
 }
@@ -123,7 +62,7 @@ static const char *packed_name(const struct merge *merge, struct bytes name)
                         before == NULL  ? "added"
                         : after == NULL ? "dropped"
                                         : "kept",
-                        (int)name.size, (const char *)stem_of(before != NULL ? before : after).data);
+                        (int)name.size, (const char *)pack_library_name(before != NULL ? before : after).data);
 }
 
 static struct merged *assembly_named(struct packer *packer, const char *name, bool is_upgrade)
@@ -256,7 +195,8 @@ static void merge_library(struct merge *merge, const struct case_file *file, boo
 {
     const struct module *library = module_read(merge->packer->arena, file->contents, NULL);
     if (library != NULL)
-        merge_module(merge, library, assembly_named(merge->packer, packed_name(merge, stem_of(file)), is_upgrade));
+        merge_module(merge, library,
+                     assembly_named(merge->packer, packed_name(merge, pack_library_name(file)), is_upgrade));
 }
 
 /* Returns its observations, as rows of the pack. */
@@ -372,33 +312,4 @@ struct test_case pack_programs(struct arena *arena, const struct test_case *prog
             VECTOR_PUSH(arena, pack.upgrades, (struct case_file){file.name, BYTES("")});
     }
     return pack;
-}
-
-/* The size of `PackedN.` at the start of a text, or 0. In a symbol the dot is an underscore. */
-static size_t prefix_size(struct bytes text)
-{
-    size_t size = strlen(PACK_NAMESPACE);
-    if (!bytes_are(bytes_slice(text, 0, size), PACK_NAMESPACE))
-        return 0;
-    while (size < text.size && isdigit(text.data[size]))
-        size++;
-    return size > strlen(PACK_NAMESPACE) && size < text.size && (text.data[size] == '.' || text.data[size] == '_') ? size + 1 : 0;
-}
-
-size_t pack_program_named(const char *text)
-{
-    size_t number = SIZE_MAX;
-    for (struct bytes rest = bytes_of(text); rest.size != 0; rest = bytes_from(rest, 1))
-        if (prefix_size(rest) != 0)
-            number = strtoul((const char *)rest.data + strlen(PACK_NAMESPACE), NULL, 10);
-    return number;
-}
-
-const char *pack_plain_names(struct arena *arena, struct bytes text)
-{
-    struct buffer plain = {.arena = arena};
-    for (size_t skipped; text.size != 0; text = bytes_from(text, size_max(skipped, 1)))
-        if ((skipped = prefix_size(text)) == 0)
-            buffer_integer(&plain, text.data[0], 1);
-    return buffer_string(&plain);
 }

@@ -18,6 +18,12 @@
  * attribute or a version on it, a module initializer, a resource, or a type of its own in the namespace System. */
 bool pack_admits(const struct test_case *program);
 
+/* A library is known by its file's name, without the extension. */
+static inline struct bytes pack_library_name(const struct case_file *file)
+{
+    return bytes_slice(bytes_of(file->name), 0, strlen(file->name) - strlen(".dll"));
+}
+
 /* Each must be admitted, and may have its entry point. This takes linear time. */
 struct test_case pack_programs(struct arena *arena, const struct test_case *programs, size_t count);
 
