@@ -77,7 +77,8 @@ static bool stands_for(const char *reason, const struct answer *wanted)
         for (size_t index = 0; index < COUNT_OF(load_exceptions); index++)
             if (strcmp(wanted->text, load_exceptions[index]) == 0)
                 return true;
-    return wanted->kind != ANSWER_STOP && strcmp(reason, DEVIATION_ANY_ANSWER) == 0;
+    return strcmp(reason, DEVIATION_ANY_END) == 0 ||
+           (wanted->kind != ANSWER_STOP && strcmp(reason, DEVIATION_ANY_ANSWER) == 0);
 }
 
 /* The model can tell that a process stops, but not in which words, nor whether a wild pointer is taken for null. */

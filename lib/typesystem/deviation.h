@@ -63,6 +63,22 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
           "a reference binds to the nearest inherited method, although a base has a virtual one like it") \
     CAUSE(FIELD_BY_NAME, "field-bound-by-name", "II.22.25", RULING_RUNTIME, "dotnet/runtime#126781", \
           "a reference to a field binds to the first field of that name, whatever its type") \
+    CAUSE(NULL_POINTER_TARGET, "ldvirtftn-on-null", "III.4.18", RULING_RUNTIME, NULL, \
+          "ldvirtftn on null crashes or goes on, and throws no NullReferenceException") \
+    CAUSE(TYPE_TEST_FOLDED, "type-test-on-null", "III.4.2", RULING_RUNTIME, NULL, \
+          "GetType on null does not throw where its result is compared with a type") \
+    CAUSE(ARRAY_TAKEN_FOR_SEALED, "array-taken-for-sealed", "II.14.2", RULING_RUNTIME, NULL, \
+          "a general array of arrays is not checked for the type of its elements") \
+    CAUSE(UNALLOCATED_SUBCLASS, "unallocated-subclass-ignored", "III.4.9", RULING_RUNTIME, NULL, \
+          "an array of a derived class that is never allocated passes for an array of its base") \
+    CAUSE(UNALLOCATED_ELEMENT, "unallocated-element-uncastable", "I.8.7.1", RULING_RUNTIME, NULL, \
+          "an array of a type that is never allocated does not cast by the interfaces of that type") \
+    CAUSE(BOUNDS_IGNORED, "overload-bounds-ignored", "II.23.2.13", RULING_OPEN, NULL, \
+          "generic virtual methods that differ only in the bounds of an array are mixed up") \
+    CAUSE(PACKED_REFERENCES, "packed-references-unaligned", "II.10.7", RULING_OPEN, NULL, \
+          "a packed explicit layout that holds references is smaller than the runtime needs it to be") \
+    CAUSE(LAYOUT_UNDER_LAYOUT, "derived-layout-misplaced", "II.10.7", RULING_OPEN, NULL, \
+          "under a base class with a layout, fields lie elsewhere than the runtime puts them") \
     CAUSE(ABSTRACT_CREATED, "abstract-class-created", "III.4.21", RULING_RUNTIME, NULL, \
           "newobj does not throw InvalidOperationException for a class that another assembly has made abstract") \
     CAUSE(OTHER_LOAD_EXCEPTION, "other-load-exception", "III.4", RULING_OPEN, NULL, \
@@ -83,8 +99,9 @@ enum deviation {
 };
 
 /* Where a compiler goes on with what should not load, the model cannot follow. A switch then gives up with one of these
- * reasons, which stands for any answer but a crash, or for any exception of loading. */
+ * reasons, which stands for any answer but a crash, for a crash too, or for any exception of loading. */
 #define DEVIATION_ANY_ANSWER "any answer"
+#define DEVIATION_ANY_END "any answer or a crash"
 #define DEVIATION_ANY_LOAD_EXCEPTION "any exception of loading"
 
 struct deviation_text {

@@ -123,8 +123,9 @@ void build_names(struct generator *generator)
     struct names scene = {.generator = generator, .module = generator->module};
     pick_words(&scene);
     scene.mark_width = 1 + pick(generator, 2);
-    /* Where a word moves from the type's name to the method's, a symbol made of both stays the same. */
-    bool shifts = uses(generator, ODD_SHIFTED_NAME, 4);
+    /* Where a word moves from the type's name to the method's, a symbol made of both stays the same. That is rare
+     * here, since it stops ILC for a whole batch. */
+    bool shifts = uses(generator, ODD_SHIFTED_NAME, 32);
     for (size_t index = 0; index < TYPE_COUNT; index++) {
         size_t cut = shifts ? 1 + index : 2;
         const struct row *type = define_spelled(&scene, cut);

@@ -101,17 +101,26 @@ static struct value get(struct machine *machine, struct element_access access)
     return machine_load(machine, locate(machine, access), access.type);
 }
 
-static void check_store(struct machine *machine, const struct type *element, struct value value)
+static _Noreturn void raise_mismatch(struct machine *machine, struct element_access access)
 {
+    const struct type *declared = access.array.type;
+    machine_imitate_mismatch(machine, access.array.object->type,
+                             declared != NULL && type_is_array(declared) ? type_element(declared) : access.type);
+    machine_raise(machine, "System.ArrayTypeMismatchException");
+}
+
+static void check_store(struct machine *machine, struct element_access access, struct value value)
+{
+    const struct type *element = type_element(access.array.object->type);
     if (type_is_reference(element) && machine_object_or_null(machine, value) != NULL &&
         !machine_is_instance(machine, value, element))
-        machine_raise(machine, "System.ArrayTypeMismatchException");
+        raise_mismatch(machine, access);
 }
 
 static void set(struct machine *machine, struct element_access access, struct value value)
 {
     const struct pointer *element = locate(machine, access);
-    check_store(machine, element->target, value);
+    check_store(machine, access, value);
     machine_store(machine, element, type_is_reference(access.type) ? element->target : access.type, value);
 }
 
@@ -121,7 +130,7 @@ static struct value address(struct machine *machine, struct element_access acces
     element->read_only = read_only;
     if (type_is_reference(access.type) && element->target != access.type) {
         if (!read_only)
-            machine_raise(machine, "System.ArrayTypeMismatchException");
+            raise_mismatch(machine, access);
         machine_require(machine, type_casts_to(machine->thread, element->target, access.type),
                         "an array is of the wrong type");
     }
@@ -144,11 +153,11 @@ struct value machine_array_method(struct machine *machine, struct invocation inv
     const struct type *actual = machine_object_of(machine, access.array)->type;
     if (!is_set) {
         if (!read_only && type_is_reference(access.type) && actual != method->owner)
-            machine_raise(machine, "System.ArrayTypeMismatchException");
+            raise_mismatch(machine, access);
         return address(machine, access, read_only);
     }
     struct value value = machine_coerce(machine, arguments[invocation.count - 1], access.type);
-    check_store(machine, type_element(actual), value);
+    check_store(machine, access, value);
     set(machine, access, value);
     return (struct value){0};
 }

@@ -38,7 +38,8 @@ struct value machine_box(struct machine *machine, const struct type *type, struc
 bool machine_is_instance(struct machine *machine, struct value value, const struct type *type)
 {
     machine_cover_cast(machine, value, type);
-    return type_casts_to(machine->thread, value.object->type, boxed_type(type));
+    return type_casts_to(machine->thread, value.object->type, boxed_type(type)) &&
+           !machine_loses_interfaces(machine, value.object->type, type);
 }
 
 struct value machine_cast(struct machine *machine, struct value value, const struct type *type)

@@ -6,8 +6,7 @@ static bool is_on(const struct machine *machine, enum deviation deviation)
     return deviates(machine->thread, deviation);
 }
 
-/* The opcode some steps after the running one; OPCODE_LIMIT if there is none. */
-static enum opcode opcode_ahead(const struct machine *machine, uint32_t distance)
+enum opcode machine_opcode_ahead(const struct machine *machine, uint32_t distance)
 {
     const struct activation *top = machine->top;
     uint32_t index = top->next + distance - 1;
@@ -61,11 +60,12 @@ static void imitate_static_call(struct machine *machine, struct call_site site, 
 
 struct call_target machine_imitate_call(struct machine *machine, struct call_site site, struct call_target exact)
 {
+    machine_imitate_overload(machine, site.method);
     if (site.way == WAY_LDVIRTFTN && is_of_shared_interface(site.method) && site.method->arguments.count == 0 &&
-        opcode_ahead(machine, 1) != OP_NEWOBJ && is_on(machine, DEVIATION_POINTER_ON_SHARED_FORM))
+        machine_opcode_ahead(machine, 1) != OP_NEWOBJ && is_on(machine, DEVIATION_POINTER_ON_SHARED_FORM))
         return imitate_bare_pointer(machine, site);
     if (site.way == WAY_LDVIRTFTN && site.method->arguments.count != 0 && site.method->owner->kind == KIND_CLASS &&
-        !(site.method->flags & METHOD_NEW_SLOT) && opcode_ahead(machine, 1) == OP_NEWOBJ &&
+        !(site.method->flags & METHOD_NEW_SLOT) && machine_opcode_ahead(machine, 1) == OP_NEWOBJ &&
         is_on(machine, DEVIATION_DELEGATE_TO_GENERIC_OVERRIDE))
         machine_raise(machine, "System.InvalidCastException");
     if (site.method->flags & METHOD_STATIC && exact.outcome == CALL_RESOLVED)
@@ -89,14 +89,14 @@ void machine_imitate_type_test(struct machine *machine, struct invocation invoca
 {
     struct value *receiver = &invocation.arguments[0];
     if (receiver->kind == VALUE_OBJECT && receiver->object == NULL && bytes_are(invocation.method->name, "GetType") &&
-        opcode_ahead(machine, 1) == OP_LDTOKEN && is_on(machine, DEVIATION_NULL_TYPE_TEST))
+        machine_opcode_ahead(machine, 1) == OP_LDTOKEN && is_on(machine, DEVIATION_NULL_TYPE_TEST))
         *receiver = value_object(machine_allocate(machine, stranger(machine)));
 }
 
 void machine_imitate_function(struct machine *machine, const struct method *method)
 {
-    if (method->flags & METHOD_STATIC && machine_is_shared_method(method) && opcode_ahead(machine, 1) == OP_CALLI &&
-        is_on(machine, DEVIATION_FOLDED_CALLI))
+    if (method->flags & METHOD_STATIC && machine_is_shared_method(method) &&
+        machine_opcode_ahead(machine, 1) == OP_CALLI && is_on(machine, DEVIATION_FOLDED_CALLI))
         machine_crash(machine);
 }
 
@@ -115,7 +115,7 @@ bool machine_drops_cast(struct machine *machine, const struct object *object)
     bool is_constant = object->read_only_static || object->text.data != NULL || object->meaning != NULL;
     if (!is_constant || !is_on(machine, DEVIATION_CONSTANT_CAST_DROPPED))
         return false;
-    enum opcode next = opcode_ahead(machine, 1);
+    enum opcode next = machine_opcode_ahead(machine, 1);
     machine_require(machine, next == OP_LDNULL || next == OP_POP, DEVIATION_ANY_ANSWER);
     return true;
 }

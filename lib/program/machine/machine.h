@@ -356,6 +356,22 @@ void machine_imitate_type_test(struct machine *machine, struct invocation invoca
 /* Whether the running cast, which fails, goes unchecked. */
 bool machine_drops_cast(struct machine *machine, const struct object *object);
 
+/* The opcode some steps after the running one; OPCODE_LIMIT if there is none. */
+enum opcode machine_opcode_ahead(const struct machine *machine, uint32_t distance);
+
+/* causes_of_values.c */
+
+/* Before a NullReferenceException; before an ArrayTypeMismatchException, where the code takes the elements for `seen`;
+ * before a virtual call; and before an instance field is used. */
+void machine_imitate_null(struct machine *machine);
+void machine_imitate_mismatch(struct machine *machine, const struct type *array, const struct type *seen);
+void machine_imitate_overload(struct machine *machine, const struct method *method);
+void machine_imitate_layout(struct machine *machine, const struct type *owner);
+
+/* Whether a cast that passes is taken to fail. */
+bool machine_loses_interfaces(struct machine *machine, const struct type *from, const struct type *to);
+void machine_note_allocation(struct machine *machine, const struct type *type);
+
 /* coverage.c */
 
 enum area {

@@ -5,6 +5,7 @@ struct object *machine_allocate(struct machine *machine, const struct type *type
 {
     struct object *object = ARENA_NEW(machine->arena, struct object);
     object->type = type;
+    machine_note_allocation(machine, type);
     object->block = machine_block(machine, type_layout(machine->thread, type)->size, true);
     return object;
 }
@@ -59,6 +60,7 @@ static const struct pointer *point_at_field(struct machine *machine, const struc
     machine_require(machine, has_instance && (instance.kind != VALUE_STRUCT || step->opcode == OP_LDFLD),
                     "a field has no instance");
     machine_cover_layout(machine, field->owner);
+    machine_imitate_layout(machine, field->owner);
     struct pointer pointer = point_at_instance(machine, instance, field->owner);
     pointer.offset += find_placed(machine, field)->offset;
     pointer.target = field->type;

@@ -1,0 +1,83 @@
+/* Imitations of the known causes (lib/typesystem/deviation.h) that drop a check or misplace a field. What the program
+ * does after that is beyond the model, so most of them give up with a reason that stands for any answer. */
+#include "lib/program/machine/machine.h"
+
+static void stray(struct machine *machine, bool applies, enum deviation deviation, const char *reason)
+{
+    machine_require(machine, !(applies && deviates(machine->thread, deviation)), reason);
+}
+
+void machine_imitate_null(struct machine *machine)
+{
+    enum opcode opcode = machine_opcode(machine);
+    stray(machine, opcode == OP_LDVIRTFTN, DEVIATION_NULL_POINTER_TARGET, DEVIATION_ANY_END);
+    stray(machine, opcode == OP_CALLVIRT && machine_opcode_ahead(machine, 1) == OP_LDTOKEN, DEVIATION_TYPE_TEST_FOLDED,
+          DEVIATION_ANY_ANSWER);
+}
+
+/* A compiler asks this of the whole program. The run so far is as near as the model gets. */
+static bool seems_unallocated(struct machine *machine, const struct type *type)
+{
+    return (type_is_array(type) || (type->kind == KIND_CLASS && !machine_is_framework(machine, type))) &&
+           machine_recall(machine, BYTES("allocated"), type) == NULL;
+}
+
+void machine_note_allocation(struct machine *machine, const struct type *type)
+{
+    if (machine->program->framework.asked != NULL)
+        machine_note(machine, BYTES("allocated"), type, type);
+}
+
+void machine_imitate_mismatch(struct machine *machine, const struct type *array, const struct type *seen)
+{
+    stray(machine, array->kind == KIND_ARRAY && type_is_array(seen), DEVIATION_ARRAY_TAKEN_FOR_SEALED,
+          DEVIATION_ANY_ANSWER);
+    stray(machine,
+          !machine_is_framework(machine, seen) && seen != type_element(array) &&
+              seems_unallocated(machine, type_element(array)),
+          DEVIATION_UNALLOCATED_SUBCLASS, DEVIATION_ANY_ANSWER);
+}
+
+bool machine_loses_interfaces(struct machine *machine, const struct type *from, const struct type *to)
+{
+    const struct type *wanted = to->arguments.count == 1 ? to->arguments.items[0] : to;
+    return type_is_array(from) && wanted != to && wanted->kind == KIND_INTERFACE &&
+           seems_unallocated(machine, type_element(from)) && deviates(machine->thread, DEVIATION_UNALLOCATED_ELEMENT);
+}
+
+static bool names_general_array(const struct type *type)
+{
+    bool found = type->kind == KIND_ARRAY;
+    for (uint32_t index = 0; !found && index < type->arguments.count; index++)
+        found = names_general_array(type->arguments.items[index]);
+    return found;
+}
+
+void machine_imitate_overload(struct machine *machine, const struct method *method)
+{
+    stray(machine, method->arguments.count != 0 && names_general_array(machine_signature(machine, method->definition)),
+          DEVIATION_BOUNDS_IGNORED, DEVIATION_ANY_END);
+}
+
+static bool has_layout(const struct type *type)
+{
+    return type != NULL && (type->flags & TYPE_LAYOUT_MASK) != TYPE_AUTO_LAYOUT;
+}
+
+static bool packs_references(struct machine *machine, const struct type *type)
+{
+    const struct lookup *lookup = type->assembly->lookup;
+    uint32_t packing =
+        image_cell(&lookup->image, lookup_child(lookup, TABLE_CLASS_LAYOUT, type->token), CLASS_LAYOUT_PACKING_SIZE);
+    return packing != 0 && packing < POINTER_SIZE && type_layout(machine->thread, type)->references.count != 0;
+}
+
+void machine_imitate_layout(struct machine *machine, const struct type *owner)
+{
+    if (!has_layout(owner))
+        return;
+    stray(machine, (owner->flags & TYPE_LAYOUT_MASK) == TYPE_EXPLICIT_LAYOUT && packs_references(machine, owner),
+          DEVIATION_PACKED_REFERENCES, DEVIATION_ANY_END);
+    stray(machine, owner->kind == KIND_CLASS && has_layout(type_base(machine->thread, owner)),
+          DEVIATION_LAYOUT_UNDER_LAYOUT, DEVIATION_ANY_END);
+}
