@@ -45,8 +45,9 @@ static int oldest_format(const struct repro *repro)
 static json_t *cause_json(const struct deviation_text *cause)
 {
     return cause == NULL ? json_null()
-                         : json_pack("{ss ss ss sb ss?}", "name", cause->name, "summary", cause->summary, "clause",
-                                     cause->clause, "specified", cause->specified, "issue", cause->issue);
+                         : json_pack("{ss ss ss sb sb ss?}", "name", cause->name, "summary", cause->summary, "clause",
+                                     cause->clause, "specified", cause->specified, "runtime_departs",
+                                     cause->runtime_departs, "issue", cause->issue);
 }
 
 static json_t *wrong_result_json(const struct wrong_result *wrong)

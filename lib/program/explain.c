@@ -85,6 +85,9 @@ static bool stands_for(const char *reason, const struct answer *wanted)
 static bool gives(const struct question *question, uint64_t deviations, const struct answer *wanted)
 {
     struct answer answer = answer_with(question, deviations);
+    /* Once a switch has made the code take one type for another, anything can happen. */
+    if (answer.kind == ANSWER_NONE && strstr(answer.text, "of the wrong type") != NULL)
+        return deviations != 0 && answer_with(question, 0).kind != ANSWER_NONE;
     if (answer.kind == ANSWER_NONE)
         return stands_for(answer.text, wanted);
     if (answer.kind == ANSWER_STOP)

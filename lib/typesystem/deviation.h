@@ -47,7 +47,7 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
           "a static virtual call that is constrained to an interface throws TypeLoadException") \
     CAUSE(VARIANT_STATIC_UNINSTANTIATED, "variant-static-uninstantiated", "addenda", RULING_RUNTIME, NULL, \
           "a generic static virtual method that is found by variance loses its type arguments") \
-    CAUSE(STATIC_FAILURE_AS_BAD_IMAGE, "static-failure-as-bad-image", "addenda", RULING_RUNTIME, NULL, \
+    CAUSE(STATIC_FAILURE_AS_BAD_IMAGE, "static-failure-as-bad-image", "addenda", RULING_OPEN, NULL, \
           "an ambiguous or abstract static virtual call throws BadImageFormatException") \
     CAUSE(CONSTRAINED_EXACTLY, "constrained-exactly", "III.2.1", RULING_COMPILER, "dotnet/runtime#111191", \
           "in shared code, a struct with two like interfaces is boxed exactly where it lacks the method") \
@@ -63,10 +63,6 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
           "a reference binds to the nearest inherited method, although a base has a virtual one like it") \
     CAUSE(FIELD_BY_NAME, "field-bound-by-name", "II.22.25", RULING_RUNTIME, "dotnet/runtime#126781", \
           "a reference to a field binds to the first field of that name, whatever its type") \
-    CAUSE(NULL_POINTER_TARGET, "ldvirtftn-on-null", "III.4.18", RULING_RUNTIME, NULL, \
-          "ldvirtftn on null crashes or goes on, and throws no NullReferenceException") \
-    CAUSE(TYPE_TEST_FOLDED, "type-test-on-null", "III.4.2", RULING_RUNTIME, NULL, \
-          "GetType on null does not throw where its result is compared with a type") \
     CAUSE(ARRAY_TAKEN_FOR_SEALED, "array-taken-for-sealed", "II.14.2", RULING_RUNTIME, NULL, \
           "a general array of arrays is not checked for the type of its elements") \
     CAUSE(UNALLOCATED_SUBCLASS, "unallocated-subclass-ignored", "III.4.9", RULING_RUNTIME, NULL, \

@@ -100,12 +100,11 @@ static struct resolution find_field(const struct reference *reference, const str
             continue;
         const struct signature_node *root =
             row_signature(thread, owner->assembly, field->token, FIELD_SIGNATURE, &failure);
-        if (root != NULL &&
-            patterns_match(thread, pattern,
-                           pattern_from_signature(thread, owner->assembly, field->token, root, owner->arguments),
-                           &failure))
-            return (struct resolution){.field = field};
-        if (deviates(thread, DEVIATION_FIELD_BY_NAME))
+        if ((root != NULL &&
+             patterns_match(thread, pattern,
+                            pattern_from_signature(thread, owner->assembly, field->token, root, owner->arguments),
+                            &failure)) ||
+            deviates(thread, DEVIATION_FIELD_BY_NAME))
             return (struct resolution){.field = field};
     }
     return (struct resolution){.failure =

@@ -7,14 +7,6 @@ static void stray(struct machine *machine, bool applies, enum deviation deviatio
     machine_require(machine, !(applies && deviates(machine->thread, deviation)), reason);
 }
 
-void machine_imitate_null(struct machine *machine)
-{
-    enum opcode opcode = machine_opcode(machine);
-    stray(machine, opcode == OP_LDVIRTFTN, DEVIATION_NULL_POINTER_TARGET, DEVIATION_ANY_END);
-    stray(machine, opcode == OP_CALLVIRT && machine_opcode_ahead(machine, 1) == OP_LDTOKEN, DEVIATION_TYPE_TEST_FOLDED,
-          DEVIATION_ANY_ANSWER);
-}
-
 /* A compiler asks this of the whole program. The run so far is as near as the model gets. */
 static bool seems_unallocated(struct machine *machine, const struct type *type)
 {

@@ -61,10 +61,8 @@ struct object *machine_object_or_null(struct machine *machine, struct value valu
 struct object *machine_object_of(struct machine *machine, struct value value)
 {
     struct object *object = machine_object_or_null(machine, value);
-    if (object == NULL) {
-        machine_imitate_null(machine);
+    if (object == NULL)
         machine_raise(machine, "System.NullReferenceException");
-    }
     return object;
 }
 

@@ -361,9 +361,8 @@ enum opcode machine_opcode_ahead(const struct machine *machine, uint32_t distanc
 
 /* causes_of_values.c */
 
-/* Before a NullReferenceException; before an ArrayTypeMismatchException, where the code takes the elements for `seen`;
+/* Before an ArrayTypeMismatchException, where the code takes the elements for `seen`;
  * before a virtual call; and before an instance field is used. */
-void machine_imitate_null(struct machine *machine);
 void machine_imitate_mismatch(struct machine *machine, const struct type *array, const struct type *seen);
 void machine_imitate_overload(struct machine *machine, const struct method *method);
 void machine_imitate_layout(struct machine *machine, const struct type *owner);
