@@ -79,12 +79,13 @@ static bool drop_broken(struct generator *generator, const struct check_report *
         }
     }
     /* Pruning would leave an observation that throws in place of one that has lost a part. */
-    VECTOR(const struct body *) bodies = {0};
-    VECTOR_EACH (method, generator->module->tables[TABLE_METHOD_DEF])
-        VECTOR_PUSH(generator->arena, bodies, (*method)->body);
+    size_t count = generator->module->tables[TABLE_METHOD_DEF].count;
+    const struct body **bodies = ARENA_ARRAY(generator->arena, const struct body *, count + 1);
+    MODULE_EACH (method, generator->module, TABLE_METHOD_DEF)
+        bodies[token_row(method->id)] = method->body;
     module_prune(generator->module);
     MODULE_EACH (method, generator->module, TABLE_METHOD_DEF) {
-        if (token_row(method->id) <= bodies.count && method->body != bodies.items[token_row(method->id) - 1] &&
+        if (token_row(method->id) <= count && method->body != bodies[token_row(method->id)] &&
             observation_kind(row_bytes(method, METHOD_DEF_NAME)).size != 0) {
             method->removed = true;
             generator->observation_count--;

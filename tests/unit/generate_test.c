@@ -5,6 +5,7 @@
 #include "corpora/generate/generate.h"
 #include "lib/metadata/flags.h"
 #include "lib/metadata/module.h"
+#include "tests/support/loaded.h"
 
 #include <stdlib.h>
 
@@ -176,6 +177,37 @@ TEST(a_lacking_ability_is_left_out)
     assert_int_equal(without, 0);
 }
 
+static const struct lookup *resolve_to_core(void *core, UNUSED struct bytes name)
+{
+    return core;
+}
+
+/* The harnesses' core library lacks the longer System.Func types. */
+TEST(an_observation_that_cannot_be_had_is_dropped)
+{
+    struct core_library core = loaded_core();
+    struct generate_request request = {
+        .framework = {.core = core.lookup, .resolve = resolve_to_core, .context = (void *)core.lookup},
+        .family = "dispatch"};
+    size_t repaired = 0;
+    for (; request.seed < 2 * (uint64_t)SAMPLE; request.seed++) {
+        ARENA_SCOPED(arena);
+        struct generated result;
+        if (!generate_program(&arena, &request, &result) || result.repairs == 0)
+            continue;
+        repaired++;
+        assert_non_null(result.fault);
+        const struct program *program = program_open(&arena, request.framework, &result.test_case);
+        REQUIRE(program != NULL);
+        assert_int_equal(check_with(&arena, program->files.items[0], program->options).case_class, CLASS_VALID);
+        const struct module *module = module_read(&arena, result.test_case.assembly.contents, NULL);
+        REQUIRE(module != NULL);
+        VECTOR_EACH (observation, program->observations)
+            assert_false(bytes_equal(module_row(module, observation->method)->body->code, body_throwing(&arena)->code));
+    }
+    assert_int_not_equal(repaired, 0);
+}
+
 TEST(an_unknown_family_gives_nothing)
 {
     ARENA_SCOPED(arena);
@@ -194,6 +226,7 @@ int main(void)
         cmocka_unit_test(zeros_give_a_small_program),
         cmocka_unit_test(every_feature_is_reached),
         cmocka_unit_test(a_lacking_ability_is_left_out),
+        cmocka_unit_test(an_observation_that_cannot_be_had_is_dropped),
         cmocka_unit_test(an_unknown_family_gives_nothing),
     };
     return cmocka_run_group_tests(tests, test_framework_open, test_framework_close);
