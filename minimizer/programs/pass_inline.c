@@ -37,7 +37,7 @@ static void propose_calls(const struct walk *walk, struct edits *edits)
     VECTOR_EACH (call, walk->all) {
         const struct row *callee =
             call->opcode == OP_CALL ? find_callee(edits->arena, walk->module, call->token, &substitution) : NULL;
-        if (callee != walk->method && can_inline(callee))
+        if (can_inline(callee) && !token_equal(callee->id, walk->method->id))
             propose(edits, walk->method->id, call->start, call->end);
     }
 }

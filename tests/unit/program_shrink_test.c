@@ -189,13 +189,14 @@ TEST(every_pass_shrinks_some_program)
         if (!generate(&sample, NULL, seed))
             continue;
         start(&sample, NULL, &descent);
+        /* Some find work only in what others leave, and after the first pass the rest are cheap. */
+        for (size_t pass = 0; pass < program_pass_count; pass++)
+            if (take_step(&arena, &descent.goal, &descent.best, pass))
+                idle &= ~((uint64_t)1 << pass);
+        start(&sample, NULL, &descent);
         for (size_t pass = 0; pass < program_pass_count; pass++)
             if (idle >> pass & 1 && take_step(&arena, &descent.goal, &descent.best, pass))
                 idle ^= (uint64_t)1 << pass;
-        /* Some find work only in what others leave. */
-        for (size_t pass = program_pass_count; pass-- > 0;)
-            if (take_step(&arena, &descent.goal, &descent.best, pass))
-                idle &= ~((uint64_t)1 << pass);
     }
 }
 
