@@ -151,12 +151,14 @@ TEST(the_first_ten_lines_of_the_issue_text_tell_a_wrong_result)
 {
     ARENA_SCOPED(arena);
     struct catalog *catalog = catalog_open(NULL);
-    const struct deviation_text cause = {"a-cause", "it errs", "II.12.2", true, "dotnet/runtime#1"};
+    const struct deviation_text cause = {"a-cause", "it errs", "II.12.2", .specified = true,
+                                         .issue = "dotnet/runtime#1"};
     struct repro repro = {
         .target = catalog_find(catalog, "crossgen2", NULL),
         .test_case.assembly = {CASE_DEFAULT_NAME, BYTES("")},
         .outcome = {VERDICT_WRONG_RESULT, "call: the wrong class method", "", 0},
-        .wrong = {"call_0", "1001 (A::M)", "1002 (```::M)", "CoreCLR", (const char *[]){"ilc: 1001", NULL}, &cause},
+        .wrong = {"call_0", "1001 (A::M)", "1002 (```::M)", "CoreCLR", (const char *[]){"ilc: 1001", NULL},
+                  .cause = &cause},
     };
     const char *text = arena_string(&arena, issue_text(&arena, &repro, ""));
     g_auto(GStrv) lines = g_strsplit(text, "\n", 11);
