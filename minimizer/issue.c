@@ -134,6 +134,8 @@ static void write_steps(struct buffer *out, const struct repro *repro, const cha
 
 static const char *expectation(struct arena *arena, const struct repro *repro)
 {
+    if (repro->wrong.cause != NULL && repro->wrong.cause->runtime_departs)
+        return "The runtime gives the answer that the compiled program gives.";
     if (is_wrong_result(repro))
         return arena_format(arena, "The compiled program does what it does on %s.", repro->wrong.reference);
     bool must_compile = repro->report.case_class == CLASS_VALID || repro->outcome.verdict == VERDICT_WRONGLY_REJECTED;
