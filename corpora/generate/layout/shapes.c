@@ -138,11 +138,13 @@ static void place(struct layout_program *program, struct record *record)
     uint32_t packing = may_state && uses(generator, LAYOUT_PACKED, 2) ? PICK(generator, packings) : 0;
     uint32_t size =
         may_state && !record->is_array && uses(generator, LAYOUT_STATED_SIZE, 3) ? PICK(generator, sizes) : 0;
-    /* The JIT crashes, with or without optimizing, where 5 to 7 bytes of a struct go into a float register. */
-    if (shape->has_reals) {
-        size = (uint32_t)align_up(size, sizeof(float));
-        packing = shape->has_filler ? (uint32_t)align_up(packing, sizeof(float)) : packing;
+    /* With or without optimizing, the JIT fails where a float register gets 5 to 7 bytes of a struct. */
+    if (shape->has_reals && shape->has_filler) {
+        packing = (uint32_t)align_up(packing, sizeof(float));
+        size = size == 0 ? 0 : (uint32_t)size_max(size, end - start);
     }
+    if (shape->has_reals)
+        size = (uint32_t)align_up(size, sizeof(float));
     shape->has_filler |= size != 0;
     if (packing != 0 || size != 0)
         state_layout(program->module, record->type, packing, size);
