@@ -14,6 +14,16 @@ static const struct pe_header default_pe = {
     .cli_flags = CLI_IL_ONLY,
 };
 
+void module_name(struct module *module, const char *name, unsigned build)
+{
+    struct row *self = module_row(module, token_make(TABLE_MODULE, 1));
+    uint32_t hash = (uint32_t)bytes_hash(bytes_of(name), build);
+    row_set_bytes(self, MODULE_NAME, bytes_of(arena_format(module->arena, "%s.dll", name)));
+    row_set_bytes(self, MODULE_MVID, bytes_of(arena_format(module->arena, "aotstres%08x", hash)));
+    row_set_bytes(module_row(module, token_make(TABLE_ASSEMBLY, 1)), ASSEMBLY_NAME,
+                  arena_bytes(module->arena, bytes_of(name)));
+}
+
 struct module *module_create(struct arena *arena, const char *name)
 {
     struct module *module = ARENA_NEW(arena, struct module);
@@ -25,12 +35,9 @@ struct module *module_create(struct arena *arena, const char *name)
         if (schema_tables[table].sort_key != COLUMN_NONE)
             module->metadata.sorted |= (uint64_t)1 << table;
 
-    struct row *self = module_add(module, TABLE_MODULE, TOKEN_NIL);
-    row_set_bytes(self, MODULE_NAME, bytes_of(arena_format(arena, "%s.dll", name)));
-    row_set_bytes(self, MODULE_MVID, BYTES("aotstress module"));
-    struct row *assembly = module_add(module, TABLE_ASSEMBLY, TOKEN_NIL);
-    row_set_value(assembly, ASSEMBLY_HASH_ALGORITHM, 0x8004);
-    row_set_bytes(assembly, ASSEMBLY_NAME, arena_bytes(arena, bytes_of(name)));
+    module_add(module, TABLE_MODULE, TOKEN_NIL);
+    row_set_value(module_add(module, TABLE_ASSEMBLY, TOKEN_NIL), ASSEMBLY_HASH_ALGORITHM, 0x8004);
+    module_name(module, name, 0);
     row_set_bytes(module_add(module, TABLE_TYPE_DEF, TOKEN_NIL), TYPE_DEF_NAME, BYTES("<Module>"));
     return module;
 }

@@ -40,6 +40,10 @@ struct module {
 /* A library with a Module row, an Assembly row and <Module>. */
 struct module *module_create(struct arena *arena, const char *name);
 
+/* Names the module and its assembly. The MVID follows from `name` and `build`, since Mono takes two modules with the
+ * same one for the same module. */
+void module_name(struct module *module, const char *name, unsigned build);
+
 /* Lifts a file, which stays borrowed. Ids start out as its tokens. ReadyToRun code, Win32 resources and signatures are
  * left behind. NULL if the file cannot be opened or its methods are native code. */
 struct module *module_read(struct arena *arena, struct bytes file, struct error *error);

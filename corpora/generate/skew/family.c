@@ -88,8 +88,7 @@ static void add_upgrades(struct generator *generator, struct split split, enum h
         if (!split_fills(&split, home) || (home != changed && !(forwards && home > changed)))
             continue;
         struct module *library = split_extract(&split, home);
-        /* Code that is tied to one build of a library tells the builds apart by this. */
-        row_set_bytes(module_row(library, token_make(TABLE_MODULE, 1)), MODULE_MVID, BYTES("upgraded library"));
+        module_name(library, split.names[home], 1);
         if (!forwards || one_in(generator, 3))
             change_some(generator, library);
         VECTOR_PUSH(generator->arena, generator->test_case.upgrades, file_of(&split, home, library));

@@ -212,10 +212,7 @@ struct module *split_extract(const struct split *split, enum home home)
 {
     struct module *module = module_copy(split->whole->arena, split->whole);
     struct extraction extraction = {split, module, home};
-    const char *name = split->names[home];
-    row_set_bytes(module_row(module, token_make(TABLE_ASSEMBLY, 1)), ASSEMBLY_NAME, bytes_of(name));
-    row_set_bytes(module_row(module, token_make(TABLE_MODULE, 1)), MODULE_NAME,
-                  bytes_of(arena_format(module->arena, "%s.dll", name)));
+    module_name(module, split->names[home], 0);
     /* The references that there are come first, so that none is made twice. */
     MODULE_EACH (reference, module, TABLE_MEMBER_REF)
         row_map_tokens(module->arena, reference, refer, &extraction);

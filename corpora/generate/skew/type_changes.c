@@ -285,12 +285,12 @@ bool change_variance(const struct upgrade *upgrade)
     return variable != NULL;
 }
 
-/* Another type, without members, takes the name. */
+/* Another type, without members, takes the name. This is rare, since it often stops a compiler and so a batch. */
 bool change_kind(const struct upgrade *upgrade)
 {
     struct module *module = upgrade->module;
     struct row *old = upgrade_pick(upgrade, TABLE_TYPE_DEF, is_public_type), *new;
-    if (old == NULL)
+    if (old == NULL || !one_in(upgrade->generator, 3))
         return false;
     const char *name = arena_string(module->arena, row_bytes(old, TYPE_DEF_NAME));
     bool first = !one_in(upgrade->generator, 2);
