@@ -16,6 +16,7 @@ enum ability {
     ABILITY_SHARED_VIRTUAL_POINTERS = 128, /* ldvirtftn, not for a delegate, of an interface that holds a variable */
     ABILITY_INTRINSIC_VALUES = 256,        /* Int128 and the vector types */
     ABILITY_LOWER_BOUNDS = 512,            /* of arrays, other than zero */
+    ABILITY_FREQUENT_STATIC_GENERICS = 1 << 16, /* static generic virtual calls in shared code, more than rarely */
 };
 
 struct generate_request {

@@ -139,6 +139,7 @@ unsigned feature_ability(const char *name)
         {"generic-cycles", ABILITY_GENERIC_CYCLES},
         {"deep-generics", ABILITY_DEEP_GENERICS},
         {"breaking-upgrades", ABILITY_BREAKING_UPGRADES},
+        {"frequent-static-generics", ABILITY_FREQUENT_STATIC_GENERICS},
         {"shared-virtual-pointers", ABILITY_SHARED_VIRTUAL_POINTERS},
     };
     for (size_t index = 0; index < COUNT_OF(abilities); index++)

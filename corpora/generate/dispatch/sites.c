@@ -60,7 +60,12 @@ static bool can_be_observed(const struct scene *scene, const struct site *site)
 
 bool can_be_shared(const struct scene *scene, const struct site *site)
 {
-    return site->method == NULL || !is_static(site->method) || predict_target(scene, site).outcome == CALL_RESOLVED;
+    if (site->method == NULL || !is_static(site->method))
+        return true;
+    /* Many of these stop ILC, which costs its whole batch another compile. */
+    bool is_welcome = site->arguments.count == 0 || has_ability(scene->generator, ABILITY_FREQUENT_STATIC_GENERICS) ||
+                      one_in(scene->generator, 64);
+    return is_welcome && predict_target(scene, site).outcome == CALL_RESOLVED;
 }
 
 /* A call of one of the node's members on `receiver`, which is an instantiation of it. Interfaces get two draws, since
