@@ -229,10 +229,10 @@ static struct rows merge_program(struct packer *packer, const struct test_case *
     return observations;
 }
 
-/* Appends `if (first <= last) { guarded }`, where `first` is what `load` pushes. */
-static void add_guarded(struct buffer *code, enum opcode load, size_t last, const struct buffer *guarded)
+/* Appends `if (first <= last) { guarded }`, where `first` is the argument. */
+static void add_guarded(struct buffer *code, size_t last, const struct buffer *guarded)
 {
-    il_encode(code, load, 0);
+    il_encode(code, OP_LDARG_0, 0);
     il_encode(code, OP_LDC_I4, last);
     il_encode(code, OP_BGT, guarded->size);
     buffer_append(code, buffer_bytes(guarded));
@@ -256,7 +256,12 @@ static struct token add_part(struct driver *driver, struct bytes start, const st
         struct buffer calls = {.arena = arena};
         VECTOR_EACH (observation, programs[number])
             driver_observe(driver, &calls, *observation);
-        add_guarded(&code, OP_LDARG_0, number, &calls);
+        /* In a method of their own, a class Program that does not load stops no other program. */
+        struct buffer call = {.arena = arena};
+        il_encode(
+            &call, OP_CALL,
+            add_unoptimized(driver, arena_format(arena, "Run%zu", number), BYTES("\x00\x00\x01"), &calls)->id.value);
+        add_guarded(&code, number, &call);
     }
     return add_unoptimized(driver, arena_format(arena, "From%zu", first), BYTES("\x00\x01\x01\x08"), &code)->id;
 }
@@ -280,7 +285,7 @@ static void add_entry_point(struct module *module, const struct rows *programs, 
         struct buffer call = {.arena = module->arena};
         il_encode(&call, OP_LDARG_0, 0);
         il_encode(&call, OP_CALL, add_part(&driver, buffer_bytes(&start), programs, first, end).value);
-        add_guarded(&parts, OP_LDARG_0, end - 1, &call);
+        add_guarded(&parts, end - 1, &call);
     }
     il_encode(&code, OP_CALL, add_unoptimized(&driver, "From", BYTES("\x00\x01\x01\x08"), &parts)->id.value);
     struct row *main = add_unoptimized(&driver, "Main", BYTES("\x00\x01\x01\x1D\x0E"), &code);
