@@ -20,7 +20,7 @@ struct observations program_observations(struct arena *arena, const struct looku
     const struct image *image = &lookup->image;
     struct observations observations = {0};
     struct token type = lookup_type(lookup, TOKEN_NIL, BYTES(""), BYTES(PROGRAM_CLASS));
-    if (token_table(type) != TABLE_TYPE_DEF || token_is_nil(type))
+    if (token_table(type) != TABLE_TYPE_DEF || token_row(type) <= 1) /* row 1 holds the global methods */
         return observations;
     struct span methods = lookup_members(lookup, type, TYPE_DEF_METHOD_LIST);
     for (uint32_t index = 0; index < methods.count; index++) {

@@ -134,7 +134,7 @@ static bool answer(struct loader_thread *thread, const struct question *question
     if (to->kind != KIND_CLASS)
         return false;
     if (type_role(to) == ROLE_OBJECT)
-        return true;
+        return token_row(from->token) != 1; /* <Module> has no base */
     const struct type *ancestor = type_ancestor(thread, from, to->definition);
     return ancestor != NULL && varies_to(thread, ancestor, to, question);
 }

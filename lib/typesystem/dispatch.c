@@ -212,8 +212,11 @@ static struct call_target find_target(struct loader_thread *thread, const struct
         return (struct call_target){.outcome = CALL_UNRELATED};
     if (!(method->flags & METHOD_VIRTUAL))
         return call_resolved(method);
-    if (method->flags & METHOD_STATIC)
-        return call_static(&call, type_record(method->owner)->variant);
+    if (method->flags & METHOD_STATIC) {
+        /* The JIT takes a static method for ambiguous unless it has found one that is abstract. */
+        struct call_target target = call_static(&call, type_record(method->owner)->variant);
+        return target.method == NULL ? (struct call_target){.outcome = CALL_AMBIGUOUS} : target;
+    }
     if (receiver->kind == KIND_INTERFACE)
         return (struct call_target){.outcome = CALL_UNRELATED};
     if (method->owner->kind == KIND_INTERFACE)
@@ -237,12 +240,10 @@ const struct method *dispatch_direct(struct loader_thread *thread, const struct 
 
 const struct method *dispatch_referenced(struct loader_thread *thread, const struct method *method)
 {
-    const struct type *base = dispatch_direct(thread, method) == method ? NULL : type_base(thread, method->owner);
-    const struct method_table *table = base == NULL ? NULL : type_method_table(thread, base);
-    uint32_t slot = method_slot(thread, method);
-    if (table == NULL || slot >= table->slot_count)
+    if (dispatch_direct(thread, method) == method)
         return method;
-    return method_instantiate(thread, method_within(thread, table->slots[slot].declaration, base), method->arguments);
+    const struct slot *slot = &type_method_table(thread, method->owner)->slots[method_slot(thread, method)];
+    return method_instantiate(thread, method_within(thread, slot->declaration, method->owner), method->arguments);
 }
 
 struct call_target dispatch_call(struct loader_thread *thread, const struct type *receiver, const struct method *method)

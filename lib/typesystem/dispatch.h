@@ -5,7 +5,7 @@
 
 /* Both methods are definitions: they belong to the definition of the type or of one of its bases. */
 struct slot {
-    const struct method *declaration; /* the last method that took the slot by name, or made it */
+    const struct method *declaration; /* the last that made the slot, or took it by name and kept it */
     const struct method *body;        /* what a call runs */
 };
 

@@ -300,12 +300,6 @@ bool patterns_match(struct loader_thread *thread, const struct type *left, const
 /* With the owner's arguments put in. */
 const struct type *method_pattern(struct loader_thread *thread, const struct method *method);
 
-/* It stands for unused slots of a COM interface, and is neither virtual nor abstract whatever its row says. */
-static inline bool method_is_table_gap(const struct method *method)
-{
-    return method->flags & METHOD_RUNTIME_SPECIAL_NAME && bytes_are(bytes_slice(method->name, 0, 5), "_Vtbl");
-}
-
 static inline bool method_names_equal(const struct method *left, const struct method *right)
 {
     return method_record(left)->name_hash == method_record(right)->name_hash && bytes_equal(left->name, right->name);

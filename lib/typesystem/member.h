@@ -1,6 +1,7 @@
 /* Methods and fields, and the tokens that name them. */
 #pragma once
 
+#include "lib/metadata/flags.h"
 #include "lib/typesystem/type.h"
 
 /* Interned, like types. */
@@ -57,6 +58,12 @@ const struct load_failure *field_from_token(struct loader_thread *thread, const 
 
 /* Whether a MemberRef's signature is that of a field. */
 bool member_ref_is_field(const struct lookup *lookup, struct token member_ref);
+
+/* It stands for unused slots of a COM interface, and is neither virtual nor abstract whatever its row says. */
+static inline bool method_is_table_gap(const struct method *method)
+{
+    return method->flags & METHOD_RUNTIME_SPECIAL_NAME && bytes_are(bytes_slice(method->name, 0, 5), "_Vtbl");
+}
 
 /* The context of a method's signature and body. */
 static inline struct generic_context method_context(const struct method *method)

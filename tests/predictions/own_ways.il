@@ -93,6 +93,7 @@
     }
     OBSERVE call_6() { .locals init (valuetype Late) ldloca 0 call int32 Program::Call<valuetype Late, string>(!!0&) ret } // => System.NotSupportedException
     OBSERVE call_7() { newobj instance void Below::.ctor() callvirt instance int32 [program]Below::M() ret } // => 1
+    OBSERVE call_8() { constrained. class I<string> call int32 class I<string>::S() ret } // => System.Runtime.AmbiguousImplementationException
     OBSERVE array_0() // => System.ArrayTypeMismatchException
     {
         ldc.i4.1 newarr object ldc.i4.0 call instance object& object[0...]::Address(int32) pop ldc.i4.0 ret

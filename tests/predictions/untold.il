@@ -23,6 +23,7 @@
 .class public sealed sequential Padded STRUCT { .field public uint8 first .field public int32 second }
 .class public sealed explicit Both STRUCT { .field [0] public object anything .field [0] public class A exact }
 .class public Log { .field public static int32 count }
+.class public Shared<T> { .method public static int32 Zero() { ldc.i4.0 ret } }
 .class public beforefieldinit Loud
 {
     .field public static int32 number
@@ -34,7 +35,6 @@
     .field static int32 kept
     .field static int32 stored at STORED
     .data STORED = int32(1)
-    .method static int32 Shared<U>() { ldc.i4.0 ret }
 
     OBSERVE init_0() { ldsfld int32 Loud::number ldsfld int32 Log::count add ret } // => it depends on when a beforefieldinit constructor runs
     OBSERVE init_1() { ldsfld int32 Program::kept ret } // => it depends on an earlier observation that has no answer
@@ -65,7 +65,7 @@
     OBSERVE number_1() { ldc.r8 1e30 conv.i4 ret } // => it depends on a shift or a conversion that is out of range
     OBSERVE field_0() { ldsfld int32 A::secret ret } // => it names something that it may not access
     OBSERVE field_1() { ldc.i4.2 stsfld int32 Program::stored ldc.i4.0 ret } // => it writes to a read-only static field
-    OBSERVE call_0() { jmp int32 Program::Shared<string>() } // => jmp cannot pass on a generic context
+    OBSERVE call_0() { jmp int32 class Shared<string>::Zero() } // => jmp cannot pass on a generic context
     OBSERVE call_1() { ldnull ldvirtftn instance int32 A::Plain() pop ldc.i4.0 ret } // => CoreCLR does not check for null where ldvirtftn has only one possible target
     OBSERVE throw_0() { newobj instance void Own::.ctor() throw } // => it depends on the name of one of the program's types
     OBSERVE flow_0() { call int32 Program::flow_0() ret } // => calls nest too deeply

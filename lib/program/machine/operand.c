@@ -233,6 +233,7 @@ static const char *resolve_method(struct machine *machine, const struct method *
     const char *exception = method == NULL ? exception_of_member(machine, failure) : load_method(machine, user, method);
     if (exception != NULL || method == NULL)
         return exception;
+    machine_require(machine, !method_is_table_gap(method), "it names a gap in a table of methods");
     require_access(machine, may_call(machine, user, method));
     require_arguments_accessible(machine, user, token);
     if (step->opcode == OP_NEWOBJ && method->owner->flags & TYPE_ABSTRACT) {

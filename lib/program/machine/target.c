@@ -45,6 +45,8 @@ const struct method *machine_find_target_on(struct machine *machine, enum call_w
     const struct type *type = machine_object_of(machine, receiver)->type;
     if (!(method->flags & METHOD_VIRTUAL))
         return method;
+    machine_require(machine, method->owner->kind != KIND_INTERFACE || !(method->flags & METHOD_FINAL),
+                    "the JIT may or may not call a final method of an interface directly");
     return machine_find_target(machine, (struct call_site){way, method, type, receiver.type, receiver.known, false});
 }
 
@@ -82,6 +84,7 @@ bool machine_boxes_receiver(struct machine *machine, struct call_site site)
     }
     if (count < 2 || deviates(machine->thread, DEVIATION_CONSTRAINED_EXACTLY))
         return false;
+    machine_require(machine, site.method->flags & METHOD_VIRTUAL, "shared code constrains a call that is not virtual");
     if (!is_own(machine, site.receiver, method_on(machine->thread, site.method, last)))
         return true;
     if (!is_own(machine, site.receiver, site.method))
