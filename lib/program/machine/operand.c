@@ -19,7 +19,7 @@ static const char *exception_of(struct machine *machine, const struct load_failu
     machine_require(machine, failure->blame != BLAME_BUDGET, "the loader gave up");
     MACHINE_COVER(machine, AREA_LOAD, failure->rule, failure->blame, token_table(failure->token));
     machine_require(machine, !deviates(machine->thread, DEVIATION_OTHER_LOAD_EXCEPTION), DEVIATION_ANY_LOAD_EXCEPTION);
-    machine_require(machine, !deviates(machine->thread, overlooking(failure->rule)), DEVIATION_ANY_ANSWER);
+    machine_require(machine, !deviates(machine->thread, overlooking(failure->rule)), DEVIATION_ANY_END);
     if (failure->exception != NULL)
         return failure->exception;
     switch (failure->rule) {
