@@ -67,6 +67,12 @@
 .class public sealed Stack STRUCT { BYREF_LIKE .field uint8 first .field int64 second }
 .class public sealed sequential Gapped STRUCT { BYREF_LIKE .size 16 .field int64 first }
 .class public Keeper<byreflike T> { .field static !T f }
+.class public Picky<class T> { .method public static int32 One() { ldc.i4.1 ret } }
+.class public Careless<T>
+{
+    .method public static int32 Names() { ldtoken class Picky<!T> LOADED }
+    .method public static int32 Calls() { call int32 class Picky<!T>::One() ret }
+}
 .class public Typed { .field static typedref f }
 .class public Bound<(valuetype Inexact<int32>) T> { }
 .class public sealed auto Three STRUCT { INLINE_ARRAY = (01 00 03 00 00 00 00 00) .field uint8 f }
@@ -109,5 +115,7 @@
     OBSERVE load_8() { ldtoken PlacesThree LOADED } // => System.InvalidProgramException
     OBSERVE load_9() { ldtoken ThreeAndObject LOADED } // => 1
     OBSERVE load_10() { ldtoken InPadding LOADED } // => 1
+    OBSERVE load_12() { call int32 class Careless<string>::Names() ret } // => 1
+    OBSERVE load_13() { call int32 class Careless<string>::Calls() ret } // => System.TypeLoadException
     OBSERVE load_11() { ldtoken OnData LOADED } // => System.TypeLoadException
 }

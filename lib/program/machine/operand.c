@@ -102,14 +102,6 @@ static bool needs_lookup(struct machine *machine, const struct type *written, st
     return false;
 }
 
-/* To check access, the JIT also loads a type over the variables of the code that names it. */
-static const char *load_as_written(struct machine *machine, const struct method *user, const struct type *written,
-                                   struct step *step)
-{
-    step->looked_up |= needs_lookup(machine, written, method_context(user));
-    return machine_load_type(machine, written);
-}
-
 static const char *resolve_type(struct machine *machine, const struct method *user, struct token token,
                                 struct step *step)
 {
@@ -127,7 +119,8 @@ static const char *resolve_type(struct machine *machine, const struct method *us
     }
     const struct type *written = type_from_token(machine->thread, assembly, token, method_context(user->definition));
     require_access(machine, type_is_accessible(machine->thread, user->owner->definition, written));
-    return load_as_written(machine, user, written, step);
+    step->looked_up |= needs_lookup(machine, written, method_context(user));
+    return NULL;
 }
 
 /* A member whose signature names a type that is gone can be called missing just as well as that type. */
@@ -196,7 +189,9 @@ static const char *load_parent(struct machine *machine, const struct method *use
     require_access(machine, type_is_accessible(machine->thread, user->owner->definition, written));
     const char *exception =
         machine_load_type(machine, type_from_token(machine->thread, assembly, parent, method_context(user)));
-    return exception != NULL ? exception : load_as_written(machine, user, written, step);
+    step->looked_up |= needs_lookup(machine, written, method_context(user));
+    /* To check access, the JIT also loads it over the variables of the code that names it. */
+    return exception != NULL ? exception : machine_load_type(machine, written);
 }
 
 /* Where CoreCLR instantiates a method, it takes what is in the method's slot, and then checks access to that. */
@@ -212,16 +207,21 @@ static bool may_call(struct machine *machine, const struct method *user, const s
     return member_is_accessible(machine->thread, user->owner->definition, method->owner, method->flags);
 }
 
-static void require_arguments_accessible(struct machine *machine, const struct method *user, struct token token)
+/* The arguments of a MethodSpec as they are written, like the parent of a MemberRef. */
+static const char *load_arguments(struct machine *machine, const struct method *user, struct token token)
 {
     if (token_table(token) != TABLE_METHOD_SPEC)
-        return;
+        return NULL;
     const struct load_failure *failure = NULL;
     const struct method *written =
         method_from_token(machine->thread, user->owner->assembly, token, method_context(user->definition), &failure);
-    for (uint32_t index = 0; written != NULL && index < written->arguments.count; index++)
-        require_access(machine,
-                       type_is_accessible(machine->thread, user->owner->definition, written->arguments.items[index]));
+    const char *exception = NULL;
+    for (uint32_t index = 0; written != NULL && index < written->arguments.count && exception == NULL; index++) {
+        const struct type *argument = written->arguments.items[index];
+        require_access(machine, type_is_accessible(machine->thread, user->owner->definition, argument));
+        exception = machine_load_type(machine, argument);
+    }
+    return exception;
 }
 
 static const char *resolve_method(struct machine *machine, const struct method *user, struct token token,
@@ -235,7 +235,9 @@ static const char *resolve_method(struct machine *machine, const struct method *
         return exception;
     machine_require(machine, !method_is_table_gap(method), "it names a gap in a table of methods");
     require_access(machine, may_call(machine, user, method));
-    require_arguments_accessible(machine, user, token);
+    exception = load_arguments(machine, user, token);
+    if (exception != NULL)
+        return exception;
     if (step->opcode == OP_NEWOBJ && method->owner->flags & TYPE_ABSTRACT) {
         machine_require(machine, !deviates(machine->thread, DEVIATION_ABSTRACT_CREATED), DEVIATION_ANY_ANSWER);
         return "System.InvalidOperationException";
