@@ -78,6 +78,7 @@ static void clear_answers(struct arena *arena, struct entrant *entrant)
 void entrant_forget(struct arena *arena, struct entrant *entrant)
 {
     clear_answers(arena, entrant);
+    entrant->unreached = false;
     entrant->failure = (struct outcome){VERDICT_OK, "", "", 0};
 }
 
@@ -110,6 +111,11 @@ static struct outcome run_on(struct reader *reader, const struct job *job, enum 
                !execution_fell_back(&execution, PACK_DRIVER)) {
         outcome = job_not_run(job->runner, job->arena, "the log does not show what the JIT compiles");
     } else if (reader->program == first) {
+        /* What an observation throws is caught, so this is from the code that calls it. */
+        reader->entrants[first]->unreached =
+            is_pack && reader->observation == 0 &&
+            patterns_find(job->arena, &job->runner->target->definition->program.unhandled,
+                          (const char *)execution.process.output.data, 0) != NULL;
         record(reader, &execution, (struct answer){ANSWER_STOP, 0, execution_stop(&execution)});
     } else if (reader->program < reader->count) {
         clear_answers(batch->arena, reader->entrants[reader->program]);

@@ -11,6 +11,7 @@ struct entrant {
     /* From the last batch that it was in. */
     struct answers answers;
     bool *compiled;
+    bool unreached;         /* the pack could not call it, so only a run alone can tell */
     struct outcome failure; /* `ok` unless the compiler or the linker put one down to this program */
 };
 

@@ -35,7 +35,7 @@ static void fail(struct judge *judge, struct entrant *entrant, struct outcome ou
     seat_review_rejection(judge->seat, judge->subject, &trial->test_case, &trial->outcome);
 }
 
-/* Runs them together once. Those that are done with leave the list: all of them, unless the batch failed. */
+/* Runs them together once. Those that are done with leave the list: all that were reached, unless the batch failed. */
 static struct outcome attempt(struct judge *judge, enum side side, struct entrants *entrants)
 {
     struct outcome outcome = batch_run(&judge->batch, side, entrants->items, entrants->count);
@@ -45,7 +45,7 @@ static struct outcome attempt(struct judge *judge, enum side side, struct entran
     VECTOR_EACH (entrant, *entrants) {
         if ((*entrant)->failure.verdict != VERDICT_OK)
             fail(judge, *entrant, (*entrant)->failure);
-        else if (!is_final)
+        else if (!is_final || (outcome.verdict == VERDICT_OK && (*entrant)->unreached))
             entrants->items[left++] = *entrant;
         else if (outcome.verdict != VERDICT_OK)
             fail(judge, *entrant, outcome);

@@ -140,6 +140,16 @@ test_stoppers_cost_the_others_nothing() {
     contains out '^ +actual: +1338'
 }
 
+test_a_class_that_does_not_load_stops_no_other_program() {
+    faulty_crossgen2
+    program wrong 'ldc.i4 1337'
+    assemble unloadable '.class public Program extends [mscorlib]System.String {
+        .method public static int32 call_0() noinlining { ldc.i4.7 ret } }'
+    expect 0 "$try" faulty.ini unloadable.dll wrong.dll
+    contains out '^wrong.dll call_1: 1338, '
+    contains out '^2 programs, 1 ok; .* 1 wrong'
+}
+
 test_what_the_jit_compiled_is_no_wrong_result() {
     faulty_crossgen2
     program jitted 'ldc.i4 1337' aggressiveoptimization
