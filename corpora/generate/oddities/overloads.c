@@ -133,6 +133,7 @@ void build_overloads(struct generator *generator)
     scene.kind = pick_feature(generator, OVERLOAD_STATIC, ODD_RETURN_TYPE - OVERLOAD_STATIC);
     scene.has_variable = uses(generator, ODD_GENERIC_OWNER, 2);
     pick_signatures(&scene);
+    assert(scene.count != 0);
     const struct row *owner = define_owner(&scene);
     if (scene.kind != OVERLOAD_STATIC)
         define_receiver(&scene, owner);
@@ -212,6 +213,7 @@ void build_fields(struct generator *generator)
     struct module *module = generator->module;
     bool has_variable = uses(generator, ODD_GENERIC_OWNER, 2);
     struct fields scene = {.generator = generator, .twins = pick_twins(generator, has_variable)};
+    assert(scene.twins.count != 0);
     scene.is_static = one_in(generator, 3);
     const char *name = has_variable ? "Owner`1" : "Owner";
     bool is_struct = !scene.is_static && one_in(generator, 2);

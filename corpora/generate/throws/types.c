@@ -184,15 +184,14 @@ static const struct form *stand_in(struct throws_program *program, const struct 
 
 static void emit_plain_value(struct site *site, const struct form *type)
 {
-    if (type->element == ELEMENT_VALUE_TYPE) {
+    bool is_nullable = type->element == ELEMENT_GENERIC_INSTANCE;
+    if (type->element == ELEMENT_VALUE_TYPE || (is_nullable && one_in(site->generator, 4))) {
         emit_default(site->code, type);
-    } else if (type->element != ELEMENT_GENERIC_INSTANCE) {
-        emit_number(site->code, type, type->element == ELEMENT_BOOLEAN ? 1 : -3);
-    } else if (one_in(site->generator, 4)) {
-        emit_default(site->code, type);
-    } else {
+    } else if (is_nullable) {
         emit_plain_value(site, type->parts.items[0]);
         emit_wrap(site->code, type);
+    } else {
+        emit_number(site->code, type, type->element == ELEMENT_BOOLEAN ? 1 : -3);
     }
 }
 
