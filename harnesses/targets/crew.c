@@ -165,8 +165,10 @@ static void run_one(struct seat *seat, void *item)
 void crew_run(struct crew *crew, struct arena *arena, struct run *runs, size_t count)
 {
     g_autofree struct pending_run *pending = g_new0(struct pending_run, count);
-    for (size_t index = 0; index < count; index++)
+    for (size_t index = 0; index < count; index++) {
         pending[index].run = &runs[index];
+        runs[index].outcome = (struct outcome){VERDICT_NOT_RUN, "", "", 0};
+    }
     crew_share(crew, run_one, pending, sizeof *pending, count);
     for (size_t index = 0; index < count; index++) {
         runs[index].outcome = outcome_copy(arena, runs[index].outcome);
