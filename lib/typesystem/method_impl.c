@@ -223,7 +223,7 @@ void table_place_overrides(struct table_builder *builder)
         if (slot == NO_SLOT)
             continue;
         builder->slots[slot].body = override->body;
-        if (slot < builder->base->table.slot_count)
+        if (slot < builder->base->table.slot_count && builder->slots[slot].declaration != override->body)
             builder->slots[slot].declaration = builder->base->table.slots[slot].declaration;
         builder->traits[slot] |= override->covariant ? SLOT_COVARIANT : 0;
         builder->record->has_covariant_slots |= override->covariant;

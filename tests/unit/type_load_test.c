@@ -75,6 +75,8 @@ static const struct breach {
     OWN(NO_BASE, "class X : nothing {}"),
     OWN(BAD_BASE, "class X : int[] {}"),
     OWN(BAD_BASE, "class X : System.Array {}"),
+    OWN(FINAL_OVERRIDDEN, "class A { newslot void M(); } class B : A { final void M() overrides A::M; } class X : B { "
+                          "virtual void M(); }"),
     OWN(BAD_BASE, "interface X : System.Object {}"),
     OWN(SEALED_BASE, "sealed class A {} class X : A {}"),
     SKEW(SEALED_BASE, "class X : [lib]A {}", "sealed class A {}"),
