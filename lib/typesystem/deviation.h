@@ -17,6 +17,8 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
           "a MethodImpl for a generic virtual method of a class has no effect") \
     CAUSE(NAMED_BODY_CALLED, "named-body-called", "III.3.19", RULING_COMPILER, NULL, \
           "a direct call runs the method that it names, although a MethodImpl of the same class takes its slot") \
+    CAUSE(SEALED_CALL_DIRECT, "sealed-call-skips-override", "II.10.3.2", RULING_RUNTIME, NULL, \
+          "a virtual call of a sealed method runs that method, although a MethodImpl of its class takes its slot") \
     CAUSE(JOINED_SLOTS, "joined-slots-lost", "II.10.3.4", RULING_OPEN, "dotnet/runtime#111991", \
           "a call does not follow a chain of MethodImpls between the slots of classes as the runtime does") \
     CAUSE(OVERRIDDEN_AFTER_SUBSTITUTION, "overridden-after-substitution", "II.9.9", RULING_RUNTIME, NULL, \
@@ -40,11 +42,13 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
     CAUSE(FOLDED_CALLI, "calli-without-context", "III.3.20", RULING_RUNTIME, NULL, \
           "calli straight after ldftn of a shared generic method crashes") \
     CAUSE(DELEGATE_WITHOUT_CONTEXT, "delegate-without-context", "II.14.6", RULING_RUNTIME, NULL, \
-          "a delegate that is bound to a method of a shared generic interface without dispatch crashes") \
+          "a delegate that is bound to a method of a shared generic interface without dispatch crashes or gets wrong arguments") \
     CAUSE(DELEGATE_TO_GENERIC_OVERRIDE, "delegate-to-generic-override", "III.4.18", RULING_RUNTIME, NULL, \
-          "a delegate from ldvirtftn of an overriding generic method throws InvalidCastException") \
+          "a delegate from ldvirtftn of an overriding generic method crashes or throws InvalidCastException") \
     CAUSE(STATIC_ON_INTERFACE, "static-on-interface", "addenda", RULING_OPEN, NULL, \
           "a static virtual call that is constrained to an interface throws TypeLoadException") \
+    CAUSE(STATIC_IN_GENERIC_VIRTUAL, "static-in-generic-virtual", "addenda", RULING_RUNTIME, NULL, \
+          "a generic static virtual call in a shared generic virtual method crashes") \
     CAUSE(VARIANT_STATIC_UNINSTANTIATED, "variant-static-uninstantiated", "addenda", RULING_RUNTIME, NULL, \
           "a generic static virtual method that is found by variance loses its type arguments") \
     CAUSE(STATIC_FAILURE_AS_BAD_IMAGE, "static-failure-as-bad-image", "addenda", RULING_OPEN, NULL, \

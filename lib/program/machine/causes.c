@@ -49,6 +49,10 @@ static void imitate_static_call(struct machine *machine, struct call_site site, 
 {
     if (site.receiver->kind == KIND_INTERFACE && is_on(machine, DEVIATION_STATIC_ON_INTERFACE))
         machine_raise(machine, "System.TypeLoadException");
+    const struct method *caller = machine->top->frame->code->method;
+    if (site.looked_up && site.method->arguments.count != 0 && caller->flags & METHOD_VIRTUAL &&
+        caller->arguments.count != 0 && is_on(machine, DEVIATION_STATIC_IN_GENERIC_VIRTUAL))
+        machine_crash(machine);
     if (site.method->arguments.count != 0 && target->owner->kind != KIND_INTERFACE &&
         !dispatch_overrides_exactly(machine->thread, target->owner, site.method) &&
         is_on(machine, DEVIATION_VARIANT_STATIC_UNINSTANTIATED)) {
@@ -58,21 +62,36 @@ static void imitate_static_call(struct machine *machine, struct call_site site, 
     }
 }
 
+/* The runtime's slot holds the body of a MethodImpl of the same class. */
+static bool is_sealed_and_displaced(const struct method *method, const struct method *target)
+{
+    return (method->flags & METHOD_FINAL || method->owner->flags & TYPE_SEALED) && target->owner == method->owner &&
+           target->definition != method->definition;
+}
+
+static bool is_generic_override(const struct method *method)
+{
+    return method->arguments.count != 0 && method->owner->kind == KIND_CLASS && !(method->flags & METHOD_NEW_SLOT);
+}
+
 struct call_target machine_imitate_call(struct machine *machine, struct call_site site, struct call_target exact)
 {
-    machine_imitate_overload(machine, site.method);
-    if (site.way == WAY_LDVIRTFTN && is_of_shared_interface(site.method) && site.method->arguments.count == 0 &&
-        machine_opcode_ahead(machine, 1) != OP_NEWOBJ && is_on(machine, DEVIATION_POINTER_ON_SHARED_FORM))
+    if (site.method->flags & METHOD_STATIC) {
+        if (exact.outcome == CALL_RESOLVED)
+            imitate_static_call(machine, site, exact.method);
+        if ((exact.outcome == CALL_AMBIGUOUS || exact.outcome == CALL_NO_BODY) &&
+            is_on(machine, DEVIATION_STATIC_FAILURE_AS_BAD_IMAGE))
+            machine_raise(machine, "System.BadImageFormatException");
+    } else if (site.way == WAY_LDVIRTFTN && machine_opcode_ahead(machine, 1) == OP_NEWOBJ) {
+        if (is_generic_override(site.method) && is_on(machine, DEVIATION_DELEGATE_TO_GENERIC_OVERRIDE))
+            machine_give_up(machine, DEVIATION_ANY_END);
+    } else if (site.way == WAY_LDVIRTFTN && is_of_shared_interface(site.method) && site.method->arguments.count == 0 &&
+               is_on(machine, DEVIATION_POINTER_ON_SHARED_FORM)) {
         return imitate_bare_pointer(machine, site);
-    if (site.way == WAY_LDVIRTFTN && site.method->arguments.count != 0 && site.method->owner->kind == KIND_CLASS &&
-        !(site.method->flags & METHOD_NEW_SLOT) && machine_opcode_ahead(machine, 1) == OP_NEWOBJ &&
-        is_on(machine, DEVIATION_DELEGATE_TO_GENERIC_OVERRIDE))
-        machine_raise(machine, "System.InvalidCastException");
-    if (site.method->flags & METHOD_STATIC && exact.outcome == CALL_RESOLVED)
-        imitate_static_call(machine, site, exact.method);
-    if (site.method->flags & METHOD_STATIC && (exact.outcome == CALL_AMBIGUOUS || exact.outcome == CALL_NO_BODY) &&
-        is_on(machine, DEVIATION_STATIC_FAILURE_AS_BAD_IMAGE))
-        machine_raise(machine, "System.BadImageFormatException");
+    }
+    if (exact.outcome == CALL_RESOLVED && is_sealed_and_displaced(site.method, exact.method) &&
+        is_on(machine, DEVIATION_SEALED_CALL_DIRECT))
+        exact.method = site.method;
     return exact;
 }
 
@@ -106,7 +125,7 @@ void machine_imitate_delegate(struct machine *machine, struct value function)
     bool is_direct = !function.dispatched || !(method->flags & METHOD_VIRTUAL);
     if (is_direct && !(method->flags & METHOD_STATIC) && is_of_shared_interface(method) &&
         is_on(machine, DEVIATION_DELEGATE_WITHOUT_CONTEXT))
-        machine_crash(machine);
+        machine_give_up(machine, DEVIATION_ANY_END);
 }
 
 /* The JIT knows that a cast gives its operand, and puts a constant in its place. */
