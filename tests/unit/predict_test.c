@@ -10,7 +10,7 @@
 
 static bool generate(struct arena *arena, uint64_t seed, struct test_case *test_case)
 {
-    size_t families = 0;
+    size_t families = 1;
     while (generate_family_name(families) != NULL)
         families++;
     struct generate_request request = {.framework = references_framework(test_framework()),

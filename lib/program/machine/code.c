@@ -176,7 +176,8 @@ static struct instruction read_step(struct compiler *compiler, struct step *step
             constrained = instruction.token;
     }
     const struct operation *operation = find_operation(instruction.opcode);
-    machine_require(machine, operation != NULL, "the model lacks an instruction");
+    if (operation == NULL)
+        machine_give_up(machine, "the model lacks an instruction");
     step->run = operation->run;
     bool is_literal = instruction.info->operand != OPERAND_NONE && instruction.target_count == 0;
     step->number = is_literal ? (int64_t)instruction.operand : operation->number;

@@ -8,9 +8,9 @@ static void run_steps(struct machine *machine, struct activation *activation)
     const struct code *code = activation->frame->code;
     while (!activation->done) {
         machine_spend(machine, 1);
-        machine_require(machine, activation->next < code->step_count && code->steps[activation->next].run != NULL,
-                        "the code is malformed");
-        const struct step *step = &code->steps[activation->next++];
+        const struct step *step = &code->steps[activation->next];
+        if (activation->next++ >= code->step_count || step->run == NULL)
+            machine_give_up(machine, "the code is malformed");
         activation->position = step->offset;
         step->run(machine, step);
     }
@@ -216,8 +216,8 @@ static void branch_by_table(struct machine *machine, const struct step *step)
 
 #define BOTH_FORMS(name, ...) [OP_##name] = {.run = __VA_ARGS__}, [OP_##name##_S] = {.run = __VA_ARGS__}
 #define FIRST_FOUR(name, function)                                                                                     \
-    [OP_##name##_0] = {.run = function}, [OP_##name##_1] = {.run = function, .number = 1},                             \
-    [OP_##name##_2] = {.run = function, .number = 2}, [OP_##name##_3] = {.run = function, .number = 3}
+    [OP_##name##_0] = {.run = (function)}, [OP_##name##_1] = {.run = (function), .number = 1},                         \
+    [OP_##name##_2] = {.run = (function), .number = 2}, [OP_##name##_3] = {.run = (function), .number = 3}
 #define BRANCHES(name, relations)                                                                                      \
     BOTH_FORMS(name, branch_on_relation, .number = (relations)),                                                       \
         BOTH_FORMS(name##_UN, branch_on_relation, .number = (relations) | RELATION_UNSIGNED)

@@ -71,7 +71,8 @@ static const struct type *type_at(struct machine *machine, const struct pointer 
     const struct type *member = extent.is_instance || extent.type->kind == KIND_STRUCT
                                     ? find_member(machine, extent.type, offset, wanted, 0)
                                     : NULL;
-    machine_require(machine, member != NULL, "a pointer is of the wrong type");
+    if (member == NULL)
+        machine_give_up(machine, "a pointer is of the wrong type");
     return member;
 }
 
