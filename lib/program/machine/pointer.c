@@ -22,7 +22,7 @@ static struct shape extent_shape(struct machine *machine, struct extent extent)
 
 static bool serves_as(const struct type *held, const struct type *wanted)
 {
-    return held == wanted || (type_is_reference(held) && type_is_reference(wanted));
+    return type_is_reference(held) ? type_is_reference(wanted) : held == wanted;
 }
 
 /* The type that serves as `wanted` at a defined offset among the fields of `type`, or NULL. */
