@@ -22,7 +22,7 @@ static struct shape extent_shape(struct machine *machine, struct extent extent)
 
 static bool serves_as(const struct type *held, const struct type *wanted)
 {
-    return type_is_reference(held) ? type_is_reference(wanted) : held == wanted;
+    return type_is_reference(wanted) ? type_is_reference(held) : held == wanted;
 }
 
 /* The type that serves as `wanted` at a defined offset among the fields of `type`, or NULL. */
@@ -38,7 +38,7 @@ static const struct type *find_member(struct machine *machine, const struct type
     machine_spend(machine, layout->field_count);
     for (uint32_t index = 0; index < layout->field_count; index++) {
         const struct placed_field *field = &layout->fields[index];
-        if (offset == field->offset && serves_as(field->type, wanted))
+        if (serves_as(field->type, wanted) && offset == field->offset)
             return field->type;
         const struct type *found = field->type->kind == KIND_STRUCT && offset - field->offset < field->size
                                        ? find_member(machine, field->type, offset - field->offset, wanted, depth + 1)
