@@ -12,13 +12,13 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
 // clang-format off
 #define DEVIATIONS(CAUSE) \
     CAUSE(NAME_BEATS_DEFAULT, "name-beats-inherited-default", "II.12.2", RULING_RUNTIME, NULL, \
-          "a method implements an inherited interface by name, although the base class has settled for a default method") \
+          "a method implements an inherited interface by name, although the base class uses a default method") \
     CAUSE(GENERIC_OVERRIDE_IGNORED, "generic-override-ignored", "II.10.3.2", RULING_RUNTIME, NULL, \
           "a MethodImpl for a generic virtual method of a class has no effect") \
     CAUSE(NAMED_BODY_CALLED, "named-body-called", "III.3.19", RULING_COMPILER, NULL, \
           "a direct call runs the method that it names, although a MethodImpl of the same class takes its slot") \
     CAUSE(SEALED_CALL_DIRECT, "sealed-call-skips-override", "II.10.3.2", RULING_RUNTIME, NULL, \
-          "a virtual call of a sealed method runs that method, although a MethodImpl of its class takes its slot") \
+          "a method that seems sealed is called directly, although a MethodImpl of its class takes its slot") \
     CAUSE(JOINED_SLOTS, "joined-slots-lost", "II.10.3.4", RULING_OPEN, "dotnet/runtime#111991", \
           "a call does not follow a chain of MethodImpls between the slots of classes as the runtime does") \
     CAUSE(OVERRIDDEN_AFTER_SUBSTITUTION, "overridden-after-substitution", "II.9.9", RULING_RUNTIME, NULL, \
@@ -29,6 +29,8 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
           "for a generic interface method, what a base class implements beats what a derived one does") \
     CAUSE(AMBIGUITY_RETRIED, "ambiguity-retried-by-variance", "addenda", RULING_RUNTIME, NULL, \
           "an ambiguous default method of a variant interface is called as the first one that fits by variance") \
+    CAUSE(STATIC_FAILURE_AS_BAD_IMAGE, "static-failure-as-bad-image", "addenda", RULING_OPEN, NULL, \
+          "an ambiguous or abstract static virtual call throws BadImageFormatException or TypeLoadException") \
     CAUSE(FIRST_VARIANT_DEFAULT, "first-variant-default", "addenda", RULING_OPEN, NULL, \
           "of several default methods that fit by variance, the one for the first interface in the map is taken") \
     CAUSE(AMBIGUITY_FORGOTTEN, "ambiguity-forgotten", "addenda", RULING_RUNTIME, NULL, \
@@ -42,17 +44,17 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
     CAUSE(FOLDED_CALLI, "calli-without-context", "III.3.20", RULING_RUNTIME, NULL, \
           "calli straight after ldftn of a shared generic method crashes") \
     CAUSE(DELEGATE_WITHOUT_CONTEXT, "delegate-without-context", "II.14.6", RULING_RUNTIME, NULL, \
-          "a delegate that is bound to a method of a shared generic interface without dispatch crashes or gets wrong arguments") \
+          "a delegate bound without dispatch to a method of a shared generic interface loses its generic context") \
     CAUSE(DELEGATE_TO_GENERIC_OVERRIDE, "delegate-to-generic-override", "III.4.18", RULING_RUNTIME, NULL, \
           "a delegate from ldvirtftn of an overriding generic method crashes or throws InvalidCastException") \
+    CAUSE(DELEGATE_LOOKUP_CRASH, "delegate-lookup-crash", "addenda", RULING_RUNTIME, NULL, \
+          "making a delegate to a generic method that is abstract again crashes and does not throw") \
     CAUSE(STATIC_ON_INTERFACE, "static-on-interface", "addenda", RULING_OPEN, NULL, \
           "a static virtual call that is constrained to an interface throws TypeLoadException") \
     CAUSE(STATIC_IN_GENERIC_VIRTUAL, "static-in-generic-virtual", "addenda", RULING_RUNTIME, NULL, \
           "a generic static virtual call in a shared generic virtual method crashes") \
     CAUSE(VARIANT_STATIC_UNINSTANTIATED, "variant-static-uninstantiated", "addenda", RULING_RUNTIME, NULL, \
           "a generic static virtual method that is found by variance loses its type arguments") \
-    CAUSE(STATIC_FAILURE_AS_BAD_IMAGE, "static-failure-as-bad-image", "addenda", RULING_OPEN, NULL, \
-          "an ambiguous or abstract static virtual call throws BadImageFormatException") \
     CAUSE(CONSTRAINED_EXACTLY, "constrained-exactly", "III.2.1", RULING_COMPILER, "dotnet/runtime#111191", \
           "in shared code, a struct with two like interfaces is boxed exactly where it lacks the method") \
     CAUSE(CONSTANT_CAST_DROPPED, "constant-cast-dropped", "III.4.3", RULING_RUNTIME, NULL, \

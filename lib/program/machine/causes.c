@@ -63,10 +63,9 @@ static void imitate_static_call(struct machine *machine, struct call_site site, 
 }
 
 /* The runtime's slot holds the body of a MethodImpl of the same class. */
-static bool is_sealed_and_displaced(const struct method *method, const struct method *target)
+static bool is_displaced(const struct method *method, const struct method *target)
 {
-    return (method->flags & METHOD_FINAL || method->owner->flags & TYPE_SEALED) && target->owner == method->owner &&
-           target->definition != method->definition;
+    return target->owner == method->owner && target->definition != method->definition;
 }
 
 static bool is_generic_override(const struct method *method)
@@ -76,20 +75,25 @@ static bool is_generic_override(const struct method *method)
 
 struct call_target machine_imitate_call(struct machine *machine, struct call_site site, struct call_target exact)
 {
+    machine_imitate_overload(machine, site.method);
+    bool throws = exact.outcome == CALL_AMBIGUOUS || exact.outcome == CALL_NO_BODY;
     if (site.method->flags & METHOD_STATIC) {
         if (exact.outcome == CALL_RESOLVED)
             imitate_static_call(machine, site, exact.method);
-        if ((exact.outcome == CALL_AMBIGUOUS || exact.outcome == CALL_NO_BODY) &&
-            is_on(machine, DEVIATION_STATIC_FAILURE_AS_BAD_IMAGE))
+        if (throws && is_on(machine, DEVIATION_STATIC_FAILURE_AS_BAD_IMAGE)) {
+            machine_require(machine, !site.looked_up, DEVIATION_ANY_LOAD_EXCEPTION);
             machine_raise(machine, "System.BadImageFormatException");
+        }
     } else if (site.way == WAY_LDVIRTFTN && machine_opcode_ahead(machine, 1) == OP_NEWOBJ) {
+        if (throws && site.method->arguments.count != 0 && is_on(machine, DEVIATION_DELEGATE_LOOKUP_CRASH))
+            machine_crash(machine);
         if (is_generic_override(site.method) && is_on(machine, DEVIATION_DELEGATE_TO_GENERIC_OVERRIDE))
             machine_give_up(machine, DEVIATION_ANY_END);
     } else if (site.way == WAY_LDVIRTFTN && is_of_shared_interface(site.method) && site.method->arguments.count == 0 &&
                is_on(machine, DEVIATION_POINTER_ON_SHARED_FORM)) {
         return imitate_bare_pointer(machine, site);
     }
-    if (exact.outcome == CALL_RESOLVED && is_sealed_and_displaced(site.method, exact.method) &&
+    if (exact.outcome == CALL_RESOLVED && is_displaced(site.method, exact.method) &&
         is_on(machine, DEVIATION_SEALED_CALL_DIRECT))
         exact.method = site.method;
     return exact;
