@@ -47,8 +47,8 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
           "a delegate bound without dispatch to a method of a shared generic interface loses its generic context") \
     CAUSE(DELEGATE_TO_GENERIC_OVERRIDE, "delegate-to-generic-override", "III.4.18", RULING_RUNTIME, NULL, \
           "a delegate from ldvirtftn of an overriding generic method crashes or throws InvalidCastException") \
-    CAUSE(DELEGATE_LOOKUP_CRASH, "delegate-lookup-crash", "addenda", RULING_RUNTIME, NULL, \
-          "making a delegate to a generic method that is abstract again crashes and does not throw") \
+    CAUSE(GENERIC_LOOKUP_CRASH, "generic-lookup-crash", "addenda", RULING_RUNTIME, NULL, \
+          "a call of a generic method that is ambiguous or abstract again crashes and does not throw") \
     CAUSE(STATIC_ON_INTERFACE, "static-on-interface", "addenda", RULING_OPEN, NULL, \
           "a static virtual call that is constrained to an interface throws TypeLoadException") \
     CAUSE(STATIC_IN_GENERIC_VIRTUAL, "static-in-generic-virtual", "addenda", RULING_RUNTIME, NULL, \

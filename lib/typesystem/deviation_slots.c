@@ -192,15 +192,21 @@ static void gather(const struct walk *walk, const struct type *level, struct gro
             apply_join(walk, base, join, group, &parted);
 }
 
+/* The last method that takes the slot by name, or NULL. */
+static const struct method *find_named(const struct walk *walk, uint32_t slot)
+{
+    const struct method *named = NULL;
+    for (const struct type *level = walk->receiver; level != NULL && named == NULL;
+         level = type_base(walk->thread, level))
+        named = find_own(walk, level, slot);
+    return named;
+}
+
 static const struct method *resolve(const struct walk *walk, uint32_t slot)
 {
     struct group group = {.leader = slot};
     gather(walk, walk->receiver, &group);
-    const struct method *body = NULL;
-    for (const struct type *level = walk->receiver; level != NULL && body == NULL;
-         level = type_base(walk->thread, level))
-        body = find_own(walk, level, group.leader);
-    return body;
+    return find_named(walk, group.leader);
 }
 
 static bool fits_groups(struct loader_thread *thread, const struct type *receiver)
@@ -214,14 +220,14 @@ static bool fits_groups(struct loader_thread *thread, const struct type *receive
 const struct method *imitate_slot(struct loader_thread *thread, const struct type *receiver, uint32_t slot,
                                   const struct method *exact)
 {
-    const struct method *named = type_method_table(thread, receiver)->slots[slot].declaration;
-    /* ILC's table of generic methods has a row for a class only where it has a method of that name. */
-    const struct method *listed = type_method_table(thread, named->owner)->slots[slot].body;
-    if (listed != exact && named->arguments.count != 0 && deviates(thread, DEVIATION_GENERIC_OVERRIDE_IGNORED))
-        return listed->flags & METHOD_ABSTRACT ? NULL : listed;
     if (receiver->definition == NULL || !fits_groups(thread, receiver))
         return exact;
     struct walk walk = {thread, receiver->definition, false};
+    /* ILC's table of generic methods has a row for a class only where it has a method of that name. */
+    const struct method *named = exact->arguments.count == 0 ? NULL : find_named(&walk, slot);
+    const struct method *listed = named == NULL ? exact : type_method_table(thread, named->owner)->slots[slot].body;
+    if (listed != exact && deviates(thread, DEVIATION_GENERIC_OVERRIDE_IGNORED))
+        return listed->flags & METHOD_ABSTRACT ? NULL : listed;
     const struct method *joined = resolve(&walk, slot);
     walk.substitutes = true;
     const struct method *substituted = resolve(&walk, slot);

@@ -84,9 +84,9 @@ struct call_target machine_imitate_call(struct machine *machine, struct call_sit
             machine_require(machine, !site.looked_up, DEVIATION_ANY_LOAD_EXCEPTION);
             machine_raise(machine, "System.BadImageFormatException");
         }
+    } else if (throws && site.method->arguments.count != 0 && is_on(machine, DEVIATION_GENERIC_LOOKUP_CRASH)) {
+        machine_crash(machine);
     } else if (site.way == WAY_LDVIRTFTN && machine_opcode_ahead(machine, 1) == OP_NEWOBJ) {
-        if (throws && site.method->arguments.count != 0 && is_on(machine, DEVIATION_DELEGATE_LOOKUP_CRASH))
-            machine_crash(machine);
         if (is_generic_override(site.method) && is_on(machine, DEVIATION_DELEGATE_TO_GENERIC_OVERRIDE))
             machine_give_up(machine, DEVIATION_ANY_END);
     } else if (site.way == WAY_LDVIRTFTN && is_of_shared_interface(site.method) && site.method->arguments.count == 0 &&
