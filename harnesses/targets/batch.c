@@ -168,16 +168,31 @@ static void lay_blame(const struct batch *batch, struct outcome failure, struct 
     entrants[named]->failure = failure;
 }
 
+static struct job job_of(const struct batch *batch, struct arena *arena, const struct test_case *test_case,
+                         size_t count)
+{
+    return (struct job){batch->runner,
+                        arena,
+                        script_settings(arena, batch->runner->target, batch->options.knobs),
+                        test_case,
+                        build_limits(batch, test_case, count),
+                        false};
+}
+
+struct outcome batch_glance(const struct batch *batch, struct entrant *const *entrants, size_t count, double seconds)
+{
+    ARENA_SCOPED(scratch);
+    struct test_case test_case = case_of(&scratch, entrants, count);
+    struct job job = job_of(batch, &scratch, &test_case, count);
+    job.limits = job_limits_exactly(seconds, job.limits.memory_bytes);
+    return outcome_copy(batch->arena, execution_prepare(&job, SIDE_TARGET));
+}
+
 struct outcome batch_run(const struct batch *batch, enum side side, struct entrant *const *entrants, size_t count)
 {
     ARENA_SCOPED(scratch);
     struct test_case test_case = case_of(&scratch, entrants, count);
-    struct job job = {batch->runner,
-                      &scratch,
-                      script_settings(&scratch, batch->runner->target, batch->options.knobs),
-                      &test_case,
-                      build_limits(batch, &test_case, count),
-                      false};
+    struct job job = job_of(batch, &scratch, &test_case, count);
     for (size_t index = 0; index < count; index++)
         entrant_forget(batch->arena, entrants[index]);
     struct outcome outcome = outcome_copy(batch->arena, execution_prepare(&job, side));

@@ -29,5 +29,8 @@ struct batch {
  * more must be fit for a pack. If those fail together, a failure says no more than that one of them is to blame. */
 struct outcome batch_run(const struct batch *batch, enum side side, struct entrant *const *entrants, size_t count);
 
+/* Only compiles them, and for no longer than `seconds`; past that the outcome is a hang. */
+struct outcome batch_glance(const struct batch *batch, struct entrant *const *entrants, size_t count, double seconds);
+
 /* Why no result of this runner under these options can be trusted, or NULL. Sets `control_seconds`. */
 const char *batch_check(struct batch *batch);

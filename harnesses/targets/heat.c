@@ -4,7 +4,9 @@
 #include "lib/base/buffer.h"
 #include "lib/program/pack.h"
 
-enum { TRIES_BEFORE_HALVING = 4 };
+enum { TRIES_BEFORE_HALVING = 6 };
+
+static const double glance_controls = 1.2, glance_margin = 1.2, least_glance_seconds = 0.05;
 
 struct contender {
     struct entrant entrant; /* first, so that an entrant leads back here */
@@ -54,11 +56,36 @@ static struct outcome attempt(struct judge *judge, enum side side, struct entran
     return outcome;
 }
 
-/* The program that a failure mentions last is worth a try alone. Returns whether it failed. */
-static bool try_mentioned(struct judge *judge, enum side side, struct entrants *entrants, const char *output)
+/* Where a compile crashes sooner than the smallest one succeeds, halves that pass would take all the time. So the
+ * search takes a half that outlasts the crash to be clean. SIZE_MAX where that does not pay. */
+static size_t search_by_glances(struct judge *judge, const struct entrants *entrants, const struct outcome *failure)
 {
-    size_t named = pack_program_named(output);
-    if (named >= entrants->count)
+    double seconds = failure->cpu_seconds;
+    if (!g_str_has_prefix(failure->output, BUILD_HEADING) || seconds > glance_controls * judge->batch.control_seconds)
+        return SIZE_MAX;
+    size_t first = 0;
+    for (size_t count = entrants->count; count > 1;) {
+        size_t half = count / 2;
+        struct outcome outcome =
+            batch_glance(&judge->batch, entrants->items + first, half, seconds * glance_margin + least_glance_seconds);
+        judge->cpu_seconds += outcome.cpu_seconds;
+        if (outcome.verdict == failure->verdict) {
+            seconds = outcome.cpu_seconds;
+            count = half;
+        } else {
+            first += half;
+            count -= half;
+        }
+    }
+    return first;
+}
+
+/* The program that a failure mentions last, or that a search points at, is worth a try alone. Returns whether it
+ * failed. */
+static bool try_suspect(struct judge *judge, enum side side, struct entrants *entrants, const struct outcome *failure)
+{
+    size_t named = pack_program_named(failure->output);
+    if (named >= entrants->count && (named = search_by_glances(judge, entrants, failure)) == SIZE_MAX)
         return false;
     struct entrant *suspect = entrants->items[named];
     entrants->items[named] = entrants->items[--entrants->count];
@@ -75,7 +102,7 @@ static bool settle(struct judge *judge, enum side side, struct entrants entrants
         size_t before = entrants.count;
         struct outcome outcome = attempt(judge, side, &entrants);
         failed |= outcome.verdict != VERDICT_OK;
-        doomed = entrants.count == before && !try_mentioned(judge, side, &entrants, outcome.output);
+        doomed = entrants.count == before && !try_suspect(judge, side, &entrants, &outcome);
     }
     if (entrants.count == 0)
         return failed;
