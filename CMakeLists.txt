@@ -1,6 +1,6 @@
 # build.sh configures this once for each variant; docs/architecture.md lists them.
 cmake_minimum_required(VERSION 3.20)
-project(aotstress VERSION 0.1.0 LANGUAGES C)
+project(aotstress VERSION 0.2.0 LANGUAGES C)
 
 set(VARIANT release CACHE STRING "release, asan, libfuzzer, afl, cmplog or selftest")
 set(HARNESS_FOLDER ${CMAKE_BINARY_DIR}/../harnesses CACHE PATH "Where the harness programs go")

@@ -142,10 +142,8 @@ struct trial breeder_next(struct breeder *breeder, struct arena *arena, struct r
         }
     }
     learn(breeder, rng, best);
-    struct trial trial = {case_copy(arena, &best->generated.test_case), .predicted = best->predicted};
-    trial.predicted.items = ARENA_ARRAY(arena, struct answer, best->predicted.count);
-    for (size_t index = 0; index < best->predicted.count; index++)
-        trial.predicted.items[index] = answer_copy(arena, &best->predicted.items[index]);
+    struct trial trial = {case_copy(arena, &best->generated.test_case),
+                          .predicted = answers_copy(arena, best->predicted)};
     arena_release(&both[0].arena);
     arena_release(&both[1].arena);
     return trial;

@@ -19,18 +19,10 @@ static void run_heat(struct seat *seat, void *heat)
     heat_run(seat, heat);
 }
 
-static void keep_answers(struct arena *arena, struct answers *answers)
-{
-    answers->items = arena_copy(arena, answers->items, answers->count * sizeof *answers->items);
-    VECTOR_EACH (answer, *answers)
-        if (answer->text != NULL)
-            answer->text = arena_string(arena, bytes_of(answer->text));
-}
-
 static void keep_results(struct arena *arena, struct trial *trial)
 {
-    keep_answers(arena, &trial->expected);
-    keep_answers(arena, &trial->actual);
+    trial->expected = answers_copy(arena, trial->expected);
+    trial->actual = answers_copy(arena, trial->actual);
     trial->compiled = arena_copy(arena, trial->compiled, trial->actual.count * sizeof *trial->compiled);
     trial->outcome = outcome_copy(arena, trial->outcome);
 }

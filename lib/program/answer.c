@@ -10,6 +10,14 @@ struct answer answer_copy(struct arena *arena, const struct answer *answer)
                            answer->text == NULL ? NULL : arena_string(arena, bytes_of(answer->text))};
 }
 
+struct answers answers_copy(struct arena *arena, struct answers answers)
+{
+    struct answers copy = {ARENA_ARRAY(arena, struct answer, answers.count), answers.count};
+    for (size_t index = 0; index < answers.count; index++)
+        copy.items[index] = answer_copy(arena, &answers.items[index]);
+    return copy;
+}
+
 bool answer_equal(const struct answer *left, const struct answer *right)
 {
     if (left->kind != right->kind)

@@ -33,15 +33,6 @@ struct explainer *explainer_open(struct arena *arena, struct loader_options fram
     return explainer;
 }
 
-static struct answers copy_answers(struct arena *arena, struct answers answers)
-{
-    answers.items = arena_copy(arena, answers.items, answers.count * sizeof *answers.items);
-    VECTOR_EACH (answer, answers)
-        if (answer->text != NULL)
-            answer->text = arena_string(arena, bytes_of(answer->text));
-    return answers;
-}
-
 static struct prediction predict(struct explainer *explainer, uint64_t deviations)
 {
     VECTOR_EACH (prediction, explainer->predictions)
@@ -55,7 +46,7 @@ static struct prediction predict(struct explainer *explainer, uint64_t deviation
     options.asked = &prediction.asked;
     struct program *program = program_open(&scratch, options, &explainer->test_case);
     if (program != NULL)
-        prediction.answers = copy_answers(explainer->arena, program_predict(program, NULL));
+        prediction.answers = answers_copy(explainer->arena, program_predict(program, NULL));
     prediction.asked &= explainer->known;
     VECTOR_PUSH(explainer->arena, explainer->predictions, prediction);
     return prediction;

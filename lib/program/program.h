@@ -69,6 +69,7 @@ struct answers {
 };
 
 struct answer answer_copy(struct arena *arena, const struct answer *answer);
+struct answers answers_copy(struct arena *arena, struct answers answers);
 bool answer_equal(const struct answer *left, const struct answer *right);
 
 /* Whether there are two answers, and they are not the same. */
