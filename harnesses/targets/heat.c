@@ -69,7 +69,7 @@ static size_t search_by_glances(struct judge *judge, const struct entrants *entr
         struct outcome outcome =
             batch_glance(&judge->batch, entrants->items + first, half, seconds * glance_margin + least_glance_seconds);
         judge->cpu_seconds += outcome.cpu_seconds;
-        if (outcome.verdict == failure->verdict) {
+        if (outcome_repeats(&outcome, failure)) {
             seconds = outcome.cpu_seconds;
             count = half;
         } else {

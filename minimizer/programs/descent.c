@@ -51,13 +51,8 @@ static void set_number(struct map *map, uint64_t key, uint64_t number)
 
 static struct candidate candidate_of(struct arena *arena, const struct variant *variant, const struct path *path)
 {
-    struct answers predicted = variant->predicted;
-    predicted.items = arena_copy(arena, predicted.items, predicted.count * sizeof *predicted.items);
-    VECTOR_EACH (answer, predicted)
-        if (answer->text != NULL)
-            answer->text = arena_string(arena, bytes_of(answer->text));
     return (struct candidate){case_copy(arena, &variant->test_case),
-                              predicted,
+                              answers_copy(arena, variant->predicted),
                               variant->observation,
                               false,
                               variant->hash,
