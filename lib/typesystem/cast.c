@@ -133,8 +133,9 @@ static bool answer(struct loader_thread *thread, const struct question *question
         return casts_to_interface(thread, question);
     if (to->kind != KIND_CLASS)
         return false;
+    /* Only <Module> can be a class without a base. */
     if (type_role(to) == ROLE_OBJECT)
-        return token_row(from->token) != 1; /* <Module> has no base */
+        return !token_equal(from->token, token_make(TABLE_TYPE_DEF, 1)) || type_base(thread, from) != NULL;
     const struct type *ancestor = type_ancestor(thread, from, to->definition);
     return ancestor != NULL && varies_to(thread, ancestor, to, question);
 }
