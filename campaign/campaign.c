@@ -19,8 +19,9 @@ static const double longest_patience = 600;
 
 static const double tick_seconds = 0.1, save_seconds = 30;
 
-/* Roughly how many failing runs minimizing takes. */
-static const double failing_runs = 30;
+/* Roughly how many failing runs minimizing takes. A program that has to be built whole pays as much for those that
+ * pass. */
+static const double failing_runs = 30, program_runs = 150;
 
 struct real_part {
     const struct subject *subject;
@@ -151,6 +152,13 @@ static const struct subject *subject_of(const struct campaign *campaign, const s
     return found;
 }
 
+/* Minimizing a program that way can keep a worker for minutes, which a campaign cannot spare at its start. */
+static bool has_time_for(const struct campaign *campaign, const struct finding *finding)
+{
+    double seconds = finding->run_seconds * (finding->knobs == NULL ? failing_runs : program_runs);
+    return seconds < seconds_left(campaign) / 4 && (finding->knobs == NULL || seconds < elapsed(campaign));
+}
+
 static bool is_ready(const struct campaign *campaign, const struct finding *finding)
 {
     enum rank rank = standing_rank(&finding->standing);
@@ -158,8 +166,7 @@ static bool is_ready(const struct campaign *campaign, const struct finding *find
     bool had_to_wait =
         rank != RANK_MALFORMED || elapsed(campaign) > fmin(campaign->options->seconds / 2, longest_patience);
     return !finding->archived && finding->verdict != VERDICT_WRONG_RESULT && (claimed == 0 || rank + 1 < claimed) &&
-           had_to_wait && finding->run_seconds * failing_runs < seconds_left(campaign) / 4 &&
-           subject_of(campaign, finding) != NULL;
+           had_to_wait && has_time_for(campaign, finding) && subject_of(campaign, finding) != NULL;
 }
 
 /* Best rank first; but a target without an archive goes before all, and within a rank the targets take turns. */

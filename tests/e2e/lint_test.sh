@@ -11,11 +11,12 @@ test_clang_format() {
     find "${layers[@]}" -name '*.[ch]' -print0 | xargs -0 clang-format --dry-run --Werror
 }
 
+# With its default budget of nodes for each function, the analyzer alone would take the whole time of the tests.
 test_clang_tidy() {
     cd "$root" || exit
     # shellcheck disable=SC2046 # the flags are words
     find "${layers[@]}" -name '*.c' -print0 | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- -std=c17 -I. \
-        -D_GNU_SOURCE -DAOTSTRESS_PLANTED_FAULTS -DAOTSTRESS_VERSION='"0"' \
+        -D_GNU_SOURCE -DAOTSTRESS_PLANTED_FAULTS -DAOTSTRESS_VERSION='"0"' -Xclang -analyzer-config -Xclang max-nodes=20000 \
         $(pkg-config --cflags glib-2.0 | sed 's/-I/-isystem /g') 2> >(grep -v 'warnings generated' >&2)
 }
 
