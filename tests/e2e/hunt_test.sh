@@ -28,7 +28,7 @@ test_wrong_code_comes_as_small_archives_that_replay_alone() {
 
 test_a_known_cause_is_one_finding_and_waits_for_the_next_campaign() {
     needs crossgen2 coreclr
-    start_campaign --only programs -t crossgen2 --no-minimize --jobs 1 --seed 2
+    kit=$fast_kit start_campaign --only programs -t crossgen2 --no-minimize --jobs 1 --seed 2
     wait_for report_says "any($wrong; .known_cause != null and .sightings > 1)"
     stop_campaign INT 130
     report_says 'all(.findings[]; .archive == null)'
@@ -46,7 +46,7 @@ test_a_known_cause_is_one_finding_and_waits_for_the_next_campaign() {
 
 test_a_forgotten_cause_is_found_again_as_an_unexplained_one() {
     needs crossgen2 coreclr
-    start_campaign --only programs -t crossgen2 --forget all --jobs 1 --seed 2
+    kit=$fast_kit start_campaign --only programs -t crossgen2 --forget all --jobs 1 --seed 2
     wait_for report_says "any($wrong; .archive != null and (.signature | startswith(\"call: \")))"
     stop_campaign INT 130
     report_says "all($wrong; .known_cause == null and .cause == .signature)"
