@@ -158,7 +158,9 @@ static const char *search(struct hunt *hunt, struct worker *worker, struct arena
                 leads_sight(hunt->leads, worker, knobs, trial, sighting);
     }
     worker_count_runs(worker, hunt->subject, ran);
-    return ran != 0 || !options.generated || runners_cancelled() ? NULL : trials.items[0].outcome.signature;
+    return ran != 0 || trials.count == 0 || !options.generated || runners_cancelled()
+               ? NULL
+               : trials.items[0].outcome.signature;
 }
 
 /* A batch that the end of the campaign cuts off is lost, so the last ones are smaller. */

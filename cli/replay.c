@@ -56,9 +56,9 @@ static void print_outcome(struct replay *replay, const struct item *item, const 
     replay->verdicts[outcome->verdict]++;
     status_clear();
     if (replay->targeting.json)
-        cli_print_json(json_pack("{so ss ss ss ss* ss*}", "file", cli_json_text(item->path), "target", target, "verdict",
-                                 verdict_name(outcome->verdict), "signature", outcome->signature, "state", state,
-                                 "difference", difference));
+        cli_print_json(json_pack("{so ss ss ss ss* ss*}", "file", cli_json_text(item->path), "target", target,
+                                 "verdict", verdict_name(outcome->verdict), "signature", outcome->signature, "state",
+                                 state, "difference", difference));
     else if (!quietly && (item->was_named || state != NULL || !passes))
         cli_print("%s: %s: %s%s%s%s%s", item->path, target, state == NULL ? "" : state, state == NULL ? "" : ": ",
                   verdict_name(outcome->verdict), outcome->signature[0] == '\0' ? "" : ": ", outcome->signature);

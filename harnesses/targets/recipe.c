@@ -11,7 +11,8 @@ static void add_copy(struct buffer *out, const struct test_case *test_case, cons
     VECTOR_EACH (upgrade, test_case->upgrades)
         if (strcmp(upgrade->name, name) == 0)
             from = arena_format(arena, "case/upgrades/%s", name);
-    buffer_format(out, "cp %s %s\n", script_quote(arena, from), script_quote(arena, arena_format(arena, "running/%s", seen)));
+    buffer_format(out, "cp %s %s\n", script_quote(arena, from),
+                  script_quote(arena, arena_format(arena, "running/%s", seen)));
 }
 
 static const char *running_files(struct arena *arena, const struct target *target, const struct test_case *test_case)
@@ -38,8 +39,8 @@ struct recipe recipe_for(struct arena *arena, const struct target *target, const
     struct recipe recipe = {
         .target = runs ? target->equipped : target,
         .files = is_program ? running_files(arena, target, test_case) : "",
-        .variables = arena_format(arena, "%s%s%s", script_case(arena, target, &input), script_settings(arena, target, knobs),
-                                  is_program ? script_major(arena, target) : ""),
+        .variables = arena_format(arena, "%s%s%s", script_case(arena, target, &input),
+                                  script_settings(arena, target, knobs), is_program ? script_major(arena, target) : ""),
         .functions = runs ? script_functions(arena, target) : "",
     };
     for (enum stage stage = 0; stage < (is_program ? STAGE_RUN : STAGE_COUNT); stage++) {

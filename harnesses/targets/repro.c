@@ -163,17 +163,21 @@ static void add_footer(struct buffer *out, const struct test_case *test_case)
 static void add_stages(struct buffer *out, const struct recipe *recipe)
 {
     const struct target *target = recipe->target;
-    buffer_format(out, "cd \"$work\" || exit 125\n%sstage() {\n    watch env -i PATH=" SCRIPT_PATH
-                     " LC_ALL=C.UTF-8 HOME=\"$work/out\" TMPDIR=\"$work/out\"", recipe->files);
+    buffer_format(out,
+                  "cd \"$work\" || exit 125\n%sstage() {\n    watch env -i PATH=" SCRIPT_PATH
+                  " LC_ALL=C.UTF-8 HOME=\"$work/out\" TMPDIR=\"$work/out\"",
+                  recipe->files);
     VECTOR_EACH (folder, target->folders)
         buffer_format(out, " %s=\"$%s\"", folder->name, folder->name);
     buffer_format(out, "%s sh \"$1.sh\"\n}\n", target->setup == NULL ? "" : " SETUP=\"$SETUP\"");
     VECTOR_EACH (step, recipe->runs)
-        buffer_format(out, "cat >%s.sh <<'END_OF_FILE'\n%s%sset --\n" RECIPE_FOLDERS "\nexec >%s.txt\n%s\nEND_OF_FILE\n",
+        buffer_format(out,
+                      "cat >%s.sh <<'END_OF_FILE'\n%s%sset --\n" RECIPE_FOLDERS "\nexec >%s.txt\n%s\nEND_OF_FILE\n",
                       step->name, recipe->variables, recipe->functions, step->name, step->command);
     struct buffer calls = {.arena = out->arena};
     VECTOR_EACH (step, recipe->builds) {
-        buffer_format(out, "cat >%s.sh <<'END_OF_FILE'\n%sexec %s\nEND_OF_FILE\n", step->name, recipe->variables, step->command);
+        buffer_format(out, "cat >%s.sh <<'END_OF_FILE'\n%sexec %s\nEND_OF_FILE\n", step->name, recipe->variables,
+                      step->command);
         buffer_format(&calls, "%sstage %s", calls.size > 0 ? " && " : "", step->name);
     }
     if (calls.size != 0)

@@ -107,7 +107,8 @@ const char *script_build(struct arena *arena, const struct target *target, enum 
 
 const char *script_major(struct arena *arena, const struct target *target)
 {
-    return arena_format(arena, "MAJOR=%lu\n", target->version == NULL ? NEWEST_MAJOR : strtoul(target->version, NULL, 10));
+    return arena_format(arena, "MAJOR=%lu\n",
+                        target->version == NULL ? NEWEST_MAJOR : strtoul(target->version, NULL, 10));
 }
 
 const char *script_functions(struct arena *arena, const struct target *target)

@@ -81,10 +81,12 @@ bool target_check_knobs(const struct target *target, const char *const *knobs, G
 const char *target_knob_name(const struct target *target, size_t knob);
 const char *target_knob_value(const struct target *target, size_t knob, size_t value);
 
-/* The text of repro.sh for a case whose files lie in case/ beside it, and its upgrades in case/upgrades/. It needs nothing of the kit for a real target.
- * It exits 1 while the failure is there, 0 when it is gone, and 125 when it cannot run. */
+/* The text of repro.sh for a case whose files lie in case/ beside it, and its upgrades in case/upgrades/. It needs
+ * nothing of the kit for a real target. It exits 1 while the failure is there, 0 when it is gone, and 125 when it
+ * cannot run. */
 char *target_repro_script(const struct target *target, const char *const *knobs, const struct test_case *test_case,
                           const struct outcome *outcome);
 
 /* What that script runs, for a person to read: a few shell lines with variables in place of folders. */
-char *target_command_text(const struct target *target, const char *const *knobs, const struct test_case *test_case, const struct outcome *outcome);
+char *target_command_text(const struct target *target, const char *const *knobs, const struct test_case *test_case,
+                          const struct outcome *outcome);

@@ -22,7 +22,7 @@ static const struct row *find_callee(struct arena *arena, const struct module *m
 /* Its one return is its last instruction. */
 static bool can_inline(const struct row *callee)
 {
-    if (callee == NULL || callee->body == NULL || callee->body->clause_count != 0 ||
+    if (callee->body == NULL || callee->body->clause_count != 0 ||
         (row_value(callee, METHOD_DEF_FLAGS) & (METHOD_STATIC | METHOD_VIRTUAL)) != METHOD_STATIC)
         return false;
     for (struct instruction next = {0}; il_decode(callee->body->code, next.end, &next, NULL);)
@@ -37,7 +37,7 @@ static void propose_calls(const struct walk *walk, struct edits *edits)
     VECTOR_EACH (call, walk->all) {
         const struct row *callee =
             call->opcode == OP_CALL ? find_callee(edits->arena, walk->module, call->token, &substitution) : NULL;
-        if (can_inline(callee) && !token_equal(callee->id, walk->method->id))
+        if (callee != NULL && can_inline(callee) && !token_equal(callee->id, walk->method->id))
             propose(edits, walk->method->id, call->start, call->end);
     }
 }
