@@ -95,7 +95,7 @@ static void inline_call(struct draft *draft, const struct edit *edit)
     const struct row *found = il_decode(caller->body->code, edit->first, &call, NULL)
                                   ? find_callee(arena, module, call.token, &substitution)
                                   : NULL;
-    if (!can_inline(found))
+    if (found == NULL || !can_inline(found))
         return;
     struct row *callee = arena_copy(arena, found, row_size(TABLE_METHOD_DEF));
     substitute_row(module, callee, &substitution);
