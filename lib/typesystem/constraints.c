@@ -147,11 +147,8 @@ const struct load_failure *check_variables(struct loader_thread *thread, struct 
     bool any_variable = false;
     TYPE_EACH (variable, variables) {
         struct type_list constraints = type_constraints(thread, variable);
-        TYPE_EACH (constraint, constraints) {
-            if (constraint->failure != NULL)
-                return constraint->failure;
+        TYPE_EACH (constraint, constraints)
             any_variable |= constraint->kind == variable->kind;
-        }
     }
     if (!any_variable)
         return NULL;

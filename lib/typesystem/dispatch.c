@@ -66,6 +66,16 @@ bool dispatch_overrides_exactly(struct loader_thread *thread, const struct type 
     return find_override(&(struct call){thread, type, method->owner, method->definition, NULL}, type, false) != NULL;
 }
 
+bool dispatch_maps_itself(struct loader_thread *thread, const struct type *type, uint32_t position,
+                          const struct method *method)
+{
+    const struct table_record *record = table_record(thread, type);
+    uint32_t slot = method_slot(thread, method->definition);
+    if (slot != NO_SLOT)
+        slot = table_mapped_slot(record, position, slot);
+    return slot != NO_SLOT && record->table.slots[slot].body->owner == type->definition;
+}
+
 const struct method *call_candidate(const struct call *call, const struct type *interface, bool by_variance)
 {
     if (interface->definition != call->interface->definition)

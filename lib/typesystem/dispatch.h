@@ -15,6 +15,7 @@ struct method_table {
     const struct load_failure *failure; /* if set, there are no slots */
     const struct slot *slots;
     uint32_t slot_count;
+    bool depends_on_order; /* CoreCLR arrives at this table only if the type's bases were loaded before it */
 };
 
 /* Never NULL. An array has the table of System.Array, and other types without a definition have an empty one. */
@@ -49,6 +50,10 @@ const struct method *dispatch_referenced(struct loader_thread *thread, const str
 
 /* Whether the type itself has a MethodImpl for the method on that very interface. */
 bool dispatch_overrides_exactly(struct loader_thread *thread, const struct type *type, const struct method *method);
+
+/* Whether one of the type's own methods implements `method` for the interface at `position` of its map. */
+bool dispatch_maps_itself(struct loader_thread *thread, const struct type *type, uint32_t position,
+                          const struct method *method);
 
 /* A call in a few bits that hold no name, so that calls of one kind look alike in every program. */
 struct call_route {

@@ -61,7 +61,18 @@ struct assembly_record {
     const struct token *roles;              /* by role; NULL unless this is the core library */
 };
 
-enum fact { FACT_METHODS, FACT_FIELDS, FACT_HIERARCHY, FACT_TABLE, FACT_LAYOUT, FACT_RULES, FACT_LOAD, FACT_COUNT };
+enum fact {
+    FACT_METHODS,
+    FACT_FIELDS,
+    FACT_HIERARCHY,
+    FACT_TABLE,
+    FACT_LAYOUT,
+    FACT_OWN_BUILD,
+    FACT_RULES,
+    FACT_BUILD,
+    FACT_LOAD,
+    FACT_COUNT
+};
 
 /* A variable has no members. */
 #define FACT_CONSTRAINTS FACT_METHODS

@@ -137,7 +137,7 @@ static const struct load_failure *place(struct layout_builder *builder, const st
         (kind == TYPE_EXPLICIT_LAYOUT && type->arguments.count != 0))
         return failure_of_type(thread, LOAD_BAD_LAYOUT, type, NULL);
     /* Mono mirrors classes of its core library in C this way, and a runtime trusts its own core library.
-     * CoreCLR leaves this rule to the instantiations of a generic class. */
+     * CoreCLR leaves this rule and the next to the instantiations of a generic class. */
     if (base != NULL && (base->flags & TYPE_LAYOUT_MASK) == TYPE_AUTO_LAYOUT && !type->open &&
         type->assembly != thread->loader->core)
         return failure_of_type(thread, LOAD_BAD_LAYOUT, type, base->assembly);
@@ -145,10 +145,11 @@ static const struct load_failure *place(struct layout_builder *builder, const st
     struct token row = lookup_child(type->assembly->lookup, TABLE_CLASS_LAYOUT, type->token);
     uint32_t packing = image_cell(assembly_image(type->assembly), row, CLASS_LAYOUT_PACKING_SIZE);
     uint32_t stated_size = image_cell(assembly_image(type->assembly), row, CLASS_LAYOUT_CLASS_SIZE);
-    if (packing > PACKING_LIMIT || (packing & (packing - 1)) != 0)
+    bool bad_packing = packing > PACKING_LIMIT || (packing & (packing - 1)) != 0;
+    if (bad_packing && !type->open)
         return failure_thrown_as(thread, failure_of_type(thread, LOAD_BAD_PACKING, type, NULL),
                                  packing > UINT8_MAX ? NULL : "System.BadImageFormatException");
-    if (packing == 0)
+    if (packing == 0 || bad_packing)
         packing = DEFAULT_PACKING;
     if (kind == TYPE_SEQUENTIAL_LAYOUT &&
         (builder->has_references || (base != NULL && !builder->base->layout.sequential))) {

@@ -9,6 +9,15 @@ enum { ELEMENT_SIZE_LIMIT = 0xFFFF };
 /* What is remembered in place of NULL. */
 static const struct load_failure success;
 
+/* How far a type is loaded. */
+enum level {
+    LEVEL_PARENTS, /* it, its arguments, its bases and its interfaces are built */
+    LEVEL_BUILT,   /* so are the types of its value-type fields */
+    LEVEL_FULL,    /* and all of these keep to their constraints and to the rules of access */
+};
+
+static const struct load_failure *load_to(struct loader_thread *thread, const struct type *type, enum level level);
+
 static const struct load_failure *failure_or_null(const struct load_failure *remembered)
 {
     return remembered == &success ? NULL : remembered;
@@ -29,8 +38,7 @@ static const struct load_failure *check_nesting(struct loader_thread *thread, co
 
 static const struct load_failure *check_flags(struct loader_thread *thread, const struct type *type)
 {
-    bool sound =
-        type->kind == KIND_INTERFACE ? type->flags & TYPE_ABSTRACT : !type_is_value(type) || type->flags & TYPE_SEALED;
+    bool sound = type->kind != KIND_INTERFACE || type->flags & TYPE_ABSTRACT;
     return sound ? NULL : failure_of_type(thread, LOAD_BAD_TYPE_FLAGS, type, NULL);
 }
 
@@ -44,32 +52,49 @@ static const struct load_failure *check_layout(struct loader_thread *thread, con
     return type_layout(thread, type)->failure;
 }
 
-/* A constraint is built with all its arguments, but is not held to their constraints or to the rules of access. */
-static const struct load_failure *check_built(struct loader_thread *thread, const struct type *type)
+/* Each definition that a type names, without putting them together. */
+static const struct load_failure *build_names(struct loader_thread *thread, const struct type *type)
 {
-    const struct load_failure *failure = check_table(thread, type);
-    if (failure == NULL)
-        failure = check_layout(thread, type);
+    if (type->failure != NULL && type->failure->rule != LOAD_KIND_MISMATCH && type->kind == KIND_BROKEN)
+        return type->failure;
+    const struct load_failure *failure =
+        type->definition == NULL ? NULL : load_to(thread, type->definition, LEVEL_BUILT);
     TYPE_EACH (argument, type->arguments)
         if (failure == NULL && spend(thread, 1))
-            failure = check_built(thread, argument);
+            failure = build_names(thread, argument);
     return failure;
 }
 
+/* CoreCLR instantiates a generic interface among the constraints only when it has an argument to check. */
 static const struct load_failure *check_constraints(struct loader_thread *thread, const struct type *type,
                                                     struct type_list variables)
 {
-    const struct load_failure *failure = check_variables(thread, variables);
+    const struct load_failure *failure = NULL;
     TYPE_EACH (variable, variables) {
         struct type_list constraints = type_constraints(thread, variable);
         TYPE_EACH (constraint, constraints) {
+            bool put_off = constraint->definition != NULL && constraint->definition->kind == KIND_INTERFACE;
             if (failure == NULL)
-                failure = check_built(thread, constraint);
+                failure = put_off ? build_names(thread, constraint) : load_to(thread, constraint, LEVEL_BUILT);
             if (failure == NULL)
                 failure = check_access(thread, type, constraint);
         }
     }
-    return failure;
+    return failure != NULL ? failure : check_variables(thread, variables);
+}
+
+/* All constraints are built before any argument is held to one. */
+static const struct load_failure *check_constrained(struct loader_thread *thread, struct type_list variables,
+                                                    struct type_list arguments, struct generic_context context)
+{
+    const struct load_failure *failure = NULL;
+    TYPE_EACH (variable, variables) {
+        struct type_list constraints = type_constraints(thread, variable);
+        TYPE_EACH (constraint, constraints)
+            if (failure == NULL && spend(thread, 1))
+                failure = load_to(thread, type_substitute(thread, constraint, context), LEVEL_BUILT);
+    }
+    return failure != NULL ? failure : check_arguments(thread, variables, arguments, context);
 }
 
 static const struct load_failure *check_all_variables(struct loader_thread *thread, const struct type *type)
@@ -109,20 +134,32 @@ static const struct load_failure *check_statics(struct loader_thread *thread, co
     return NULL;
 }
 
-static const struct load_failure *check_definition(struct loader_thread *thread, const struct type *type)
+typedef const struct load_failure *type_rule(struct loader_thread *thread, const struct type *type);
+
+static const struct load_failure *apply_rules(struct loader_thread *thread, const struct type *type, enum fact fact,
+                                              type_rule *const *rules)
 {
-    static const struct load_failure *(*const rules[])(struct loader_thread *, const struct type *) = {
-        check_nesting,           check_flags,    check_table,         check_fields,     check_layout,
-        check_expansion,         check_variance, check_all_variables, check_all_access, check_statics,
-        check_covariant_returns,
-    };
-    const struct load_failure *failure = memo_recall(thread, type_memo(type, FACT_RULES));
+    const struct load_failure *failure = memo_recall(thread, type_memo(type, fact));
     if (failure != NULL)
         return failure_or_null(failure);
-    for (size_t index = 0; index < COUNT_OF(rules) && failure == NULL && spend(thread, 1); index++)
-        failure = failure_placed(thread, rules[index](thread, type), type->assembly, type->token);
+    for (; *rules != NULL && failure == NULL && spend(thread, 1); rules++)
+        failure = failure_placed(thread, (*rules)(thread, type), type->assembly, type->token);
     return failure_or_null(
-        memo_remember(thread, type_memo(type, FACT_RULES), failure == NULL ? &success : failure, &out_of_work));
+        memo_remember(thread, type_memo(type, fact), failure == NULL ? &success : failure, &out_of_work));
+}
+
+static const struct load_failure *build_definition(struct loader_thread *thread, const struct type *type)
+{
+    static type_rule *const rules[] = {check_nesting, check_flags,     check_table,    check_fields,
+                                       check_layout,  check_expansion, check_variance, NULL};
+    return apply_rules(thread, type, FACT_OWN_BUILD, rules);
+}
+
+static const struct load_failure *check_definition(struct loader_thread *thread, const struct type *type)
+{
+    static type_rule *const rules[] = {build_definition, check_all_variables,     check_all_access,
+                                       check_statics,    check_covariant_returns, NULL};
+    return apply_rules(thread, type, FACT_RULES, rules);
 }
 
 static const struct load_failure *check_static_arguments(struct loader_thread *thread, const struct type *type)
@@ -139,19 +176,27 @@ static const struct load_failure *check_static_arguments(struct loader_thread *t
     return NULL;
 }
 
-static const struct load_failure *check_instantiation(struct loader_thread *thread, const struct type *type)
+static const struct load_failure *build_instantiation(struct loader_thread *thread, const struct type *type)
 {
-    const struct load_failure *failure = check_definition(thread, type->definition);
-    if (failure == NULL)
-        failure = check_arguments(thread, type->definition->arguments, type->arguments, type_context(type));
+    const struct load_failure *failure = build_definition(thread, type->definition);
     if (failure == NULL)
         failure = type_hierarchy(thread, type)->failure;
     if (failure == NULL)
         failure = check_interfaces_distinct(thread, type);
     if (failure == NULL)
         failure = check_layout(thread, type);
+    return failure != NULL ? failure : check_static_arguments(thread, type);
+}
+
+static const struct load_failure *check_instantiation(struct loader_thread *thread, const struct type *type)
+{
+    const struct load_failure *failure = check_definition(thread, type->definition);
     if (failure == NULL)
-        failure = check_static_arguments(thread, type);
+        failure = check_constrained(thread, type->definition->arguments, type->arguments, type_context(type));
+    if (failure == NULL)
+        failure = build_instantiation(thread, type);
+    if (failure == NULL && type_arguments_share_code(type->arguments))
+        failure = load_to(thread, type, LEVEL_BUILT);
     return failure != NULL ? failure : check_covariant_returns(thread, type);
 }
 
@@ -170,10 +215,12 @@ static const struct load_failure *check_element(struct loader_thread *thread, co
     return check_table(thread, type);
 }
 
-static const struct load_failure *check_alone(struct loader_thread *thread, const struct type *type)
+static const struct load_failure *check_alone(struct loader_thread *thread, const struct type *type, enum level level)
 {
     if (type->failure != NULL)
         return type->failure;
+    if (type->definition != NULL && level != LEVEL_FULL)
+        return (type->definition == type ? build_definition : build_instantiation)(thread, type);
     if (type->definition != NULL)
         return (type->definition == type ? check_definition : check_instantiation)(thread, type);
     return type->kind >= KIND_VECTOR && type->kind <= KIND_BYREF ? check_element(thread, type) : NULL;
@@ -186,6 +233,7 @@ struct visit {
 
 struct walk {
     struct loader_thread *thread;
+    enum level level;
     VECTOR(struct visit) pending;
     type_vector seen;
     struct map seen_index; /* only once `seen` is too long to scan */
@@ -202,23 +250,47 @@ static bool is_new(struct walk *walk, const struct type *type)
     return true;
 }
 
+/* What is built has its parents. */
+static struct memo level_memo(const struct type *type, enum level level)
+{
+    return type_memo(type, level == LEVEL_FULL ? FACT_LOAD : FACT_BUILD);
+}
+
 static void reach(struct walk *walk, const struct type *type, const struct type *user)
 {
     if (type == NULL || type_is_variable(type) ||
-        (type->failure == NULL && memo_recall(walk->thread, type_memo(type, FACT_LOAD)) == &success))
+        (type->failure == NULL && memo_recall(walk->thread, level_memo(type, walk->level)) == &success))
         return;
     if (is_new(walk, type))
         VECTOR_PUSH(thread_arena(walk->thread), walk->pending, (struct visit){type, user});
 }
 
-/* For an interface over nothing but the value type that has it, CoreCLR keeps only the definition until it needs more.
- */
-static const struct type *loaded_interface(const struct type *type, const struct type *interface)
+/* For an interface over nothing but the value type that has it, or over nothing but the first argument of the interface
+ * that has it, CoreCLR keeps only the definition until it needs more. It does build it for the type's shared code. */
+static const struct type *loaded_interface(const struct type *type, const struct type *interface, enum level level)
 {
+    if (level != LEVEL_FULL && type_arguments_share_code(type->arguments))
+        return interface;
+    const struct type *implied = type_is_value(type) ? type : NULL;
+    if (type->kind == KIND_INTERFACE && type->arguments.count != 0)
+        implied = type->arguments.items[0];
     TYPE_EACH (argument, interface->arguments)
-        if (argument != type || !type_is_value(type))
+        if (argument != implied)
             return interface;
     return interface->definition;
+}
+
+/* NULL if the field's type does not load at this level. Shared code has it over __Canon, which keeps to no constraint.
+ */
+static const struct type *loaded_field(const struct walk *walk, const struct type *type,
+                                       const struct declared_field *field)
+{
+    if (walk->level == LEVEL_PARENTS || !is_stored_value(field))
+        return NULL;
+    const struct type *stored = type_substitute(walk->thread, field->type, type_context(type));
+    bool is_shared = stored != field->type && type_arguments_share_code(type->arguments) &&
+                     type_arguments_share_code(stored->arguments);
+    return is_shared && walk->level == LEVEL_FULL ? NULL : stored;
 }
 
 /* What is reached last is visited first. */
@@ -233,10 +305,9 @@ static void reach_parts(struct walk *walk, struct visit visit)
         const struct type *user = type == definition ? type : visit.user;
         spend(thread, fields->count + hierarchy->interfaces.count - hierarchy->inherited);
         for (uint32_t index = fields->count; index-- != 0;)
-            if (is_stored_value(&fields->items[index]))
-                reach(walk, type_substitute(thread, fields->items[index].type, type_context(type)), user);
+            reach(walk, loaded_field(walk, type, &fields->items[index]), user);
         for (uint32_t index = hierarchy->interfaces.count; index-- != hierarchy->inherited;)
-            reach(walk, loaded_interface(type, hierarchy->interfaces.items[index]), user);
+            reach(walk, loaded_interface(type, hierarchy->interfaces.items[index], walk->level), user);
         reach(walk, hierarchy->base, user);
     }
     for (uint32_t index = type->arguments.count; index-- != 0;)
@@ -246,36 +317,48 @@ static void reach_parts(struct walk *walk, struct visit visit)
 
 /* Out of line, so that a known result does not pay for this frame. */
 __attribute__((noinline)) static const struct load_failure *walk_from(struct loader_thread *thread,
-                                                                      const struct type *type)
+                                                                      const struct type *type, enum level level)
 {
     struct visit first_pending[16];
     const struct type *first_seen[32];
     struct walk walk = {thread,
+                        level,
                         {first_pending, 0, COUNT_OF(first_pending)},
                         {first_seen, 0, COUNT_OF(first_seen)},
                         {.arena = thread_arena(thread)}};
     reach(&walk, type, NULL);
     while (walk.pending.count != 0 && spend(thread, 1)) {
         struct visit visit = walk.pending.items[--walk.pending.count];
-        const struct load_failure *failure = check_alone(thread, visit.type);
+        const struct load_failure *failure = check_alone(thread, visit.type, level);
         if (failure != NULL)
             return visit.user == NULL ? failure
                                       : failure_placed(thread, failure, visit.user->assembly, visit.user->token);
         reach_parts(&walk, visit);
     }
     VECTOR_EACH (loaded, walk.seen)
-        memo_remember(thread, type_memo(*loaded, FACT_LOAD), &success, NULL);
+        if (level != LEVEL_PARENTS)
+            memo_remember(thread, level_memo(*loaded, level), &success, NULL);
     return &success;
+}
+
+static const struct load_failure *load_to(struct loader_thread *thread, const struct type *type, enum level level)
+{
+    if (type->failure != NULL)
+        return type->failure;
+    const struct load_failure *known = memo_recall(thread, level_memo(type, level));
+    if (known == NULL)
+        known = memo_remember(thread, level_memo(type, level), walk_from(thread, type, level), &out_of_work);
+    return failure_or_null(known);
 }
 
 const struct load_failure *type_load(struct loader_thread *thread, const struct type *type)
 {
-    if (type->failure != NULL)
-        return type->failure;
-    const struct load_failure *known = memo_recall(thread, type_memo(type, FACT_LOAD));
-    if (known == NULL)
-        known = memo_remember(thread, type_memo(type, FACT_LOAD), walk_from(thread, type), &out_of_work);
-    return failure_or_null(known);
+    return load_to(thread, type, LEVEL_FULL);
+}
+
+const struct load_failure *load_parents(struct loader_thread *thread, const struct type *type)
+{
+    return type->failure != NULL ? type->failure : failure_or_null(walk_from(thread, type, LEVEL_PARENTS));
 }
 
 const struct load_failure *type_load_at(struct loader_thread *thread, const struct type *type,
@@ -294,7 +377,7 @@ const struct load_failure *method_load_at(struct loader_thread *thread, const st
             if (failure == NULL)
                 failure = type_load(thread, argument);
         if (failure == NULL)
-            failure = check_arguments(thread, variables, method->arguments, method_context(method));
+            failure = check_constrained(thread, variables, method->arguments, method_context(method));
     }
     return loader_exhausted(thread) ? &out_of_work : failure_placed(thread, failure, assembly, where);
 }

@@ -26,21 +26,26 @@ static uint32_t slot_of(const struct table_builder *builder, const struct method
                                                       : method_slot(builder->thread, method);
 }
 
-/* The declaration on the type itself, or on the base or interface that the type has. NULL if there is none. */
+/* Whether `owner` is the type itself, or a base or an interface that it has. */
+static bool is_related(const struct table_builder *builder, const struct type *owner)
+{
+    struct type_list interfaces = builder->hierarchy->interfaces;
+    if (owner == builder->type)
+        return true;
+    return owner->kind == KIND_INTERFACE
+               ? type_list_find(builder->thread, interfaces, owner) < interfaces.count
+               : type_ancestor(builder->thread, builder->hierarchy->base, owner->definition) != NULL;
+}
+
+/* The declaration as the type sees it. NULL if there is none. */
 static const struct method *bind_declaration(const struct table_builder *builder, const struct method *written)
 {
     struct loader_thread *thread = builder->thread;
     const struct type *owner = written->owner;
-    if (!(written->flags & METHOD_VIRTUAL) || owner->definition == NULL)
+    if (!(written->flags & METHOD_VIRTUAL) || owner->definition == NULL || !is_related(builder, owner))
         return NULL;
-    if (owner == builder->type)
+    if (owner == builder->type || owner->kind == KIND_INTERFACE)
         return written;
-    if (owner->kind == KIND_INTERFACE) {
-        struct type_list interfaces = builder->hierarchy->interfaces;
-        return type_list_find(thread, interfaces, owner) < interfaces.count ? written : NULL;
-    }
-    if (type_ancestor(thread, builder->hierarchy->base, owner->definition) == NULL)
-        return NULL;
     uint32_t slot = method_slot(thread, written);
     return slot >= builder->base->table.slot_count
                ? NULL
@@ -82,6 +87,24 @@ static const struct method *read_method(const struct table_builder *builder, str
     return NULL;
 }
 
+/* CoreCLR looks for the declaration's owner among the type's bases and interfaces before it looks for the method. */
+static const struct load_failure *missing_declaration(const struct table_builder *builder,
+                                                      const struct override *override,
+                                                      const struct load_failure *missing)
+{
+    struct loader_thread *thread = builder->thread;
+    const struct type *type = builder->type;
+    const struct image *image = assembly_image(type->assembly);
+    struct token declaration = image_ref(image, override->row, METHOD_IMPL_DECLARATION);
+    if (token_table(declaration) != TABLE_MEMBER_REF)
+        return missing;
+    const struct type *owner =
+        type_from_token(thread, type->assembly, image_ref(image, declaration, MEMBER_REF_CLASS), type_context(type));
+    if (owner->definition == NULL || is_related(builder, owner))
+        return missing;
+    return fault(builder, override, LOAD_OVERRIDE_DECLARATION, owner->assembly);
+}
+
 static const struct load_failure *read_override(struct table_builder *builder, struct override *override)
 {
     const struct load_failure *failure = NULL;
@@ -89,7 +112,8 @@ static const struct load_failure *read_override(struct table_builder *builder, s
     const struct method *written =
         body == NULL ? NULL : read_method(builder, override->row, METHOD_IMPL_DECLARATION, &failure);
     if (written == NULL)
-        return failure;
+        return body != NULL && failure->rule == LOAD_MISSING_METHOD ? missing_declaration(builder, override, failure)
+                                                                    : failure;
     if (!body_is_suitable(builder, body))
         return fault(builder, override, LOAD_OVERRIDE_BODY, NULL);
     override->body = body->definition;
@@ -187,26 +211,50 @@ static void follow_joined_slots(struct table_builder *builder)
     }
 }
 
+static bool is_class_override(const struct table_builder *builder, const struct method *body)
+{
+    return body->owner == builder->type && has_body(builder->thread, builder->record, body, KIND_CLASS);
+}
+
+static void note_preserving_body(struct table_builder *builder, uint32_t slot)
+{
+    const struct method *body = builder->slots[slot].body;
+    if (is_class_override(builder, body) &&
+        !token_is_nil(compiler_attribute(builder->thread, builder->type->assembly, body->token,
+                                         "PreserveBaseOverridesAttribute")))
+        builder->traits[slot] |= SLOT_PRESERVED;
+}
+
+/* CoreCLR builds the tables of a class and of its bases before it preserves overrides in any, unless some base was
+ * loaded earlier. It then mends inherited slots from a copy that is up to date for one level only, and does not join
+ * slots again. */
+static bool depends_on_order(const struct table_builder *builder)
+{
+    const struct method_table *base = &builder->base->table;
+    for (uint32_t slot = 0; slot < base->slot_count; slot++)
+        if (builder->traits[slot] & SLOT_LATE &&
+            (builder->slots[slot].body != base->slots[slot].body ||
+             base->slots[slot].body->owner != builder->hierarchy->base->definition))
+            return true;
+    return base->depends_on_order;
+}
+
 void table_preserve_base_overrides(struct table_builder *builder)
 {
+    builder->record->table.depends_on_order = depends_on_order(builder);
     if (builder->record->override_count == 0)
         return;
     const struct method_table *base = &builder->base->table;
-    for (uint32_t slot = 0; slot < base->slot_count && !loader_exhausted(builder->thread); slot++) {
-        const struct method *body = builder->slots[slot].body, *replaced = base->slots[slot].body;
-        if (body == replaced || body->owner != builder->type ||
-            !has_body(builder->thread, builder->record, body, KIND_CLASS))
-            continue;
-        if (!token_is_nil(compiler_attribute(builder->thread, builder->type->assembly, body->token,
-                                             "PreserveBaseOverridesAttribute")))
-            builder->traits[slot] |= SLOT_PRESERVED;
-        if (!(builder->traits[slot] & SLOT_PRESERVED))
+    for (uint32_t slot = 0; slot < builder->record->table.slot_count && !loader_exhausted(builder->thread); slot++) {
+        note_preserving_body(builder, slot);
+        const struct method *body = builder->slots[slot].body;
+        if (slot >= base->slot_count || !(builder->traits[slot] & SLOT_PRESERVED) || !is_class_override(builder, body))
             continue;
         spend_on_scan(builder->thread, base->slot_count);
         for (uint32_t later = slot + 1; later < base->slot_count; later++) {
-            if (builder->slots[later].body == replaced) {
+            if (builder->slots[later].body == base->slots[slot].body) {
                 builder->slots[later].body = body;
-                builder->traits[later] |= builder->traits[slot] & SLOT_COVARIANT;
+                builder->traits[later] |= SLOT_LATE | (builder->traits[slot] & SLOT_COVARIANT);
             }
         }
     }
@@ -214,7 +262,6 @@ void table_preserve_base_overrides(struct table_builder *builder)
 
 void table_place_overrides(struct table_builder *builder)
 {
-
     builder->record->has_covariant_slots = builder->base->has_covariant_slots;
     for (uint32_t index = 0; index < builder->record->override_count; index++) {
         const struct override *override = &builder->record->overrides[index];
@@ -225,6 +272,7 @@ void table_place_overrides(struct table_builder *builder)
         builder->slots[slot].body = override->body;
         if (slot < builder->base->table.slot_count && builder->slots[slot].declaration != override->body)
             builder->slots[slot].declaration = builder->base->table.slots[slot].declaration;
+        builder->traits[slot] &= (uint8_t)~SLOT_LATE;
         builder->traits[slot] |= override->covariant ? SLOT_COVARIANT : 0;
         builder->record->has_covariant_slots |= override->covariant;
     }
@@ -242,11 +290,10 @@ static const struct load_failure *check_return(struct loader_thread *thread, con
         return given->failure != NULL ? given->failure : wanted->failure;
     given = type_element(given);
     wanted = type_element(wanted);
-    if (type_is_compatible(thread, given, wanted))
-        return NULL;
-    const struct load_failure *cause =
-        wanted->failure != NULL ? wanted->failure : type_hierarchy(thread, given)->failure;
-    if (cause != NULL)
+    const struct load_failure *cause = load_parents(thread, wanted);
+    if (cause == NULL)
+        cause = load_parents(thread, given);
+    if (cause != NULL || type_is_compatible(thread, given, wanted))
         return cause;
     if (type != type->definition)
         return failure_of_use(thread, LOAD_COVARIANT_RETURN, type->assembly, type_origin(given));

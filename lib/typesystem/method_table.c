@@ -106,6 +106,7 @@ static const struct load_failure *place_virtual(struct table_builder *builder, c
             failure = failure_of_method(builder->thread, LOAD_ACCESS_REDUCED, method, declaration->owner->assembly);
     }
     builder->slots[slot] = (struct slot){method, method};
+    builder->traits[slot] &= (uint8_t)~SLOT_LATE;
     builder->method_slots[method_record(method)->position] = slot;
     return failure;
 }

@@ -23,7 +23,7 @@ const struct load_failure *check_access(struct loader_thread *thread, const stru
 const struct load_failure *check_arguments(struct loader_thread *thread, struct type_list variables,
                                            struct type_list arguments, struct generic_context context);
 
-/* The constraints of one type's or method's variables can be named and do not loop. */
+/* The constraints of one type's or method's variables do not loop. */
 const struct load_failure *check_variables(struct loader_thread *thread, struct type_list variables);
 
 /* II.9.9: `body` asks no more of its arguments than `declaration`, whose number of them it has. `where` is
@@ -49,6 +49,11 @@ const struct load_failure *check_fields(struct loader_thread *thread, const stru
 /* Whether `type` has some answer, even an ambiguous default, to each abstract static method of `interface`. Two
  * MethodImpls of one class for the same method are no answer. */
 bool implements_statics(struct loader_thread *thread, const struct type *type, const struct type *interface);
+
+/* load.c */
+
+/* Builds the type with its arguments, bases and interfaces, and holds none of them to a constraint. */
+const struct load_failure *load_parents(struct loader_thread *thread, const struct type *type);
 
 /* method_impl.c */
 

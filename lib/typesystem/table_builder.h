@@ -10,6 +10,7 @@
 enum slot_trait {
     SLOT_COVARIANT = 1, /* some body has narrowed its return type */
     SLOT_PRESERVED = 2, /* some body has PreserveBaseOverridesAttribute */
+    SLOT_LATE = 4,      /* only that attribute has put the present body there */
 };
 
 /* A MethodImpl row. */

@@ -229,3 +229,11 @@ const char *type_name(struct arena *arena, const struct type *type)
     write_type(&out, type);
     return buffer_string(&out);
 }
+
+bool type_arguments_share_code(struct type_list arguments)
+{
+    TYPE_EACH (argument, arguments)
+        if (type_is_reference(argument) || type_arguments_share_code(type_context(argument).type))
+            return true;
+    return false;
+}

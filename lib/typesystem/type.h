@@ -132,6 +132,9 @@ static inline bool type_is_reference(const struct type *type)
     return type->kind == KIND_CLASS || type->kind == KIND_INTERFACE || type_is_array(type);
 }
 
+/* Whether code over these arguments is shared among reference types. */
+bool type_arguments_share_code(struct type_list arguments);
+
 static inline bool type_is_variable(const struct type *type)
 {
     return type->kind == KIND_TYPE_VARIABLE || type->kind == KIND_METHOD_VARIABLE;

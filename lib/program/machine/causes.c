@@ -20,15 +20,14 @@ static const struct type *stranger(struct machine *machine)
     return machine_core_type(machine, "System.EventArgs");
 }
 
-/* With a stand-in for __Canon for each argument that is a reference type. */
-static const struct type *shared_form(struct machine *machine, const struct type *type)
+const struct type *machine_shared_form(struct machine *machine, const struct type *type)
 {
     if (!machine_is_shared(type))
         return type;
     const struct type **arguments = ARENA_ARRAY(machine->arena, const struct type *, type->arguments.count);
     for (uint32_t index = 0; index < type->arguments.count; index++) {
         const struct type *argument = type->arguments.items[index];
-        arguments[index] = type_is_reference(argument) ? stranger(machine) : shared_form(machine, argument);
+        arguments[index] = type_is_reference(argument) ? stranger(machine) : machine_shared_form(machine, argument);
     }
     return type_instantiate(machine->thread, type->definition, (struct type_list){arguments, type->arguments.count});
 }
@@ -40,7 +39,8 @@ static bool is_of_shared_interface(const struct method *method)
 
 static struct call_target imitate_bare_pointer(struct machine *machine, struct call_site site)
 {
-    const struct method *method = method_on(machine->thread, site.method, shared_form(machine, site.method->owner));
+    const struct method *method =
+        method_on(machine->thread, site.method, machine_shared_form(machine, site.method->owner));
     struct call_target target = dispatch_call(machine->thread, site.receiver, method);
     return target.outcome == CALL_UNRELATED ? (struct call_target){.outcome = CALL_CRASH} : target;
 }

@@ -250,6 +250,18 @@ static void read_steps(struct compiler *compiler)
     }
 }
 
+/* An upgrade can make a struct of what the code takes for a reference. The JIT then refuses the whole method. */
+static void check_null_tests(struct compiler *compiler)
+{
+    const struct code *code = compiler->code;
+    for (const struct step *step = code->steps; step + 2 < code->steps + code->step_count; step++) {
+        bool loads = step->opcode == OP_LDELEM || step->opcode == OP_LDOBJ || step->opcode == OP_UNBOX_ANY;
+        bool tested = step[1].opcode == OP_LDNULL && (step[2].opcode == OP_CGT_UN || step[2].opcode == OP_CEQ);
+        machine_require(compiler->machine, !loads || !tested || step->type->kind != KIND_STRUCT,
+                        "a value is of the wrong type");
+    }
+}
+
 static const struct code *compile(struct machine *machine, const struct method *method)
 {
     const struct assembly *assembly = method->owner->assembly;
@@ -269,6 +281,7 @@ static const struct code *compile(struct machine *machine, const struct method *
     read_variables(&compiler);
     find_steps(&compiler);
     read_steps(&compiler);
+    check_null_tests(&compiler);
     return code;
 }
 

@@ -129,9 +129,37 @@ static void unwind(struct machine *machine, struct activation *activation, uint3
             run_block(machine, activation, index);
 }
 
+/* Whether a null waits on the stack, and a generic virtual call follows before any branch. */
+static bool may_call_on_null(struct machine *machine, const struct activation *activation)
+{
+    bool has_null = false;
+    for (uint32_t index = 0; index < activation->height; index++)
+        has_null |= activation->stack[index].kind == VALUE_OBJECT && activation->stack[index].object == NULL;
+    for (uint32_t index = activation->next; has_null && index < activation->frame->code->step_count; index++) {
+        const struct step *step = &activation->frame->code->steps[index];
+        machine_spend(machine, 1);
+        if (step->generic_virtual || il_opcodes[step->opcode].flow >= FLOW_CONDITIONAL)
+            return step->generic_virtual;
+    }
+    return false;
+}
+
+/* The JIT may look up a generic virtual method before it computes the arguments, against III.4.2. */
+static void check_order_of_faults(struct machine *machine, const struct activation *last,
+                                  const struct object *exception)
+{
+    for (const struct activation *activation = machine->top; activation != last->caller;
+         activation = activation->caller)
+        machine_require(machine,
+                        !may_call_on_null(machine, activation) ||
+                            exception->type == machine_core_type(machine, "System.NullReferenceException"),
+                        "CoreCLR may test the receiver of a generic virtual call before it computes the arguments");
+}
+
 void machine_throw(struct machine *machine, struct object *exception)
 {
     struct handler handler = find_handler(machine, exception);
+    check_order_of_faults(machine, handler.activation, exception);
     struct activation *activation = machine->top;
     for (; activation != handler.activation; activation = activation->caller) {
         unwind(machine, activation, activation->frame->code->body->clause_count);

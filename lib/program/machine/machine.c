@@ -105,20 +105,12 @@ const struct method *machine_find_method(struct machine *machine, const struct t
     return NULL;
 }
 
-static bool shares_code(struct type_list arguments)
-{
-    for (uint32_t index = 0; index < arguments.count; index++)
-        if (type_is_reference(arguments.items[index]) || machine_is_shared(arguments.items[index]))
-            return true;
-    return false;
-}
-
 bool machine_is_shared(const struct type *type)
 {
-    return shares_code(type_context(type).type);
+    return type_arguments_share_code(type_context(type).type);
 }
 
 bool machine_is_shared_method(const struct method *method)
 {
-    return machine_is_shared(method->owner) || shares_code(method->arguments);
+    return machine_is_shared(method->owner) || type_arguments_share_code(method->arguments);
 }

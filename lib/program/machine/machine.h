@@ -41,7 +41,8 @@ struct step {
         const char *exception;   /* what the step throws in place of running */
     };
     bool tail, read_only;
-    bool looked_up; /* an operand holds a type argument over which the code is shared */
+    bool generic_virtual; /* callvirt of a generic virtual method */
+    bool looked_up;       /* an operand holds a type argument over which the code is shared */
 };
 
 struct variable {
@@ -176,6 +177,9 @@ uint32_t machine_step_at(struct machine *machine, const struct code *code, int64
 
 /* Fills in the step's operand. Returns the name of the exception that this throws, or NULL. */
 const char *machine_resolve(struct machine *machine, const struct method *user, struct token token, struct step *step);
+
+/* Whether a type as it is written holds a variable whose argument makes the code shared. */
+bool machine_needs_lookup(struct machine *machine, const struct type *written, struct generic_context context);
 
 /* Makes the step throw in place of running. */
 void machine_throw_late(struct step *step, const char *exception);
@@ -355,6 +359,9 @@ void machine_imitate_type_test(struct machine *machine, struct invocation invoca
 
 /* Whether the running cast, which fails, goes unchecked. */
 bool machine_drops_cast(struct machine *machine, const struct object *object);
+
+/* The type with a stand-in for __Canon for each argument that is a reference type. */
+const struct type *machine_shared_form(struct machine *machine, const struct type *type);
 
 /* The opcode some steps after the running one; OPCODE_LIMIT if there is none. */
 enum opcode machine_opcode_ahead(const struct machine *machine, uint32_t distance);

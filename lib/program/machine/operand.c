@@ -44,7 +44,10 @@ static const char *exception_of(struct machine *machine, const struct load_failu
 
 const char *machine_load_type(struct machine *machine, const struct type *type)
 {
-    return exception_of(machine, type_load(machine->thread, type));
+    const struct load_failure *failure = type_load(machine->thread, type);
+    machine_require(machine, failure != NULL || !type_method_table(machine->thread, type)->depends_on_order,
+                    "it depends on which bases CoreCLR has loaded before");
+    return exception_of(machine, failure);
 }
 
 const struct type *machine_signature(struct machine *machine, const struct method *method)
@@ -89,15 +92,14 @@ static void require_closed(struct machine *machine, const struct method *user, b
     machine_require(machine, !open || is_definition, "it names a generic definition without arguments");
 }
 
-/* Whether a type as it is written holds a variable whose argument makes the code shared. */
-static bool needs_lookup(struct machine *machine, const struct type *written, struct generic_context context)
+bool machine_needs_lookup(struct machine *machine, const struct type *written, struct generic_context context)
 {
     if (type_is_variable(written)) {
         const struct type *argument = type_substitute(machine->thread, written, context);
         return type_is_reference(argument) || machine_is_shared(argument);
     }
     for (uint32_t index = 0; written->open && index < written->arguments.count; index++)
-        if (needs_lookup(machine, written->arguments.items[index], context))
+        if (machine_needs_lookup(machine, written->arguments.items[index], context))
             return true;
     return false;
 }
@@ -119,7 +121,7 @@ static const char *resolve_type(struct machine *machine, const struct method *us
     }
     const struct type *written = type_from_token(machine->thread, assembly, token, method_context(user->definition));
     require_access(machine, type_is_accessible(machine->thread, user->owner->definition, written));
-    step->looked_up |= needs_lookup(machine, written, method_context(user));
+    step->looked_up |= machine_needs_lookup(machine, written, method_context(user));
     return NULL;
 }
 
@@ -130,27 +132,6 @@ static const char *exception_of_member(struct machine *machine, const struct loa
                     failure == NULL || (failure->rule != LOAD_MISSING_TYPE && failure->rule != LOAD_MISSING_ASSEMBLY),
                     "it depends on which of two faults a compiler meets first");
     return exception_of(machine, failure);
-}
-
-static const char *resolve_field(struct machine *machine, const struct method *user, struct token token,
-                                 struct step *step)
-{
-    struct field *field = ARENA_NEW(machine->arena, struct field);
-    step->field = field;
-    const char *exception = exception_of_member(
-        machine, field_from_token(machine->thread, user->owner->assembly, token, method_context(user), field));
-    if (exception == NULL)
-        exception = machine_load_type(machine, field->owner);
-    if (exception == NULL)
-        exception = machine_load_type(machine, field->type);
-    if (exception != NULL)
-        return exception;
-    require_closed(machine, user, field->owner->open);
-    machine_require(machine, !(field->flags & FIELD_LITERAL), "it names a literal field");
-    require_access(machine, member_is_accessible(machine->thread, user->owner->definition, field->owner, field->flags));
-    if (field->flags & FIELD_STATIC && !field->owner->open && step->opcode != OP_LDTOKEN)
-        machine_mention_statics(machine, field->owner);
-    return NULL;
 }
 
 static const char *load_method(struct machine *machine, const struct method *user, const struct method *method)
@@ -187,11 +168,8 @@ static const char *load_parent(struct machine *machine, const struct method *use
     struct token parent = image_ref(&assembly->lookup->image, member_ref_of(assembly, token), MEMBER_REF_CLASS);
     const struct type *written = type_from_token(machine->thread, assembly, parent, method_context(user->definition));
     require_access(machine, type_is_accessible(machine->thread, user->owner->definition, written));
-    const char *exception =
-        machine_load_type(machine, type_from_token(machine->thread, assembly, parent, method_context(user)));
-    step->looked_up |= needs_lookup(machine, written, method_context(user));
-    /* To check access, the JIT also loads it over the variables of the code that names it. */
-    return exception != NULL ? exception : machine_load_type(machine, written);
+    step->looked_up |= machine_needs_lookup(machine, written, method_context(user));
+    return machine_load_type(machine, type_from_token(machine->thread, assembly, parent, method_context(user)));
 }
 
 /* Where CoreCLR instantiates a method, it takes what is in the method's slot, and then checks access to that. */
@@ -202,26 +180,72 @@ static const struct method *checked_method(struct machine *machine, const struct
     return instantiated ? dispatch_direct(machine->thread, method) : method;
 }
 
-static bool may_call(struct machine *machine, const struct method *user, const struct method *method)
+/* Access is judged as if the method were a member of `owner`. */
+static bool may_call(struct machine *machine, const struct method *user, const struct type *owner,
+                     const struct method *method)
 {
-    return member_is_accessible(machine->thread, user->owner->definition, method->owner, method->flags);
+    return member_is_accessible(machine->thread, user->owner->definition, owner, method->flags);
 }
 
-/* The arguments of a MethodSpec as they are written, like the parent of a MemberRef. */
+/* The arguments of a MethodSpec load before its method is looked for. */
 static const char *load_arguments(struct machine *machine, const struct method *user, struct token token)
 {
-    if (token_table(token) != TABLE_METHOD_SPEC)
+    const struct assembly *assembly = user->owner->assembly;
+    const struct image *image = &assembly->lookup->image;
+    if (token_table(token) != TABLE_METHOD_SPEC || !image_has(image, token))
         return NULL;
-    const struct load_failure *failure = NULL;
-    const struct method *written =
-        method_from_token(machine->thread, user->owner->assembly, token, method_context(user->definition), &failure);
+    struct bytes blob = image_blob(image, token, METHOD_SPEC_INSTANTIATION);
+    machine_spend(machine, blob.size / 16);
+    const struct signature_node *root = signature_parse(machine->arena, blob, BLOB_MEMBER_SIGNATURE, NULL);
+    machine_require(machine, root != NULL, "a signature is malformed");
     const char *exception = NULL;
-    for (uint32_t index = 0; written != NULL && index < written->arguments.count && exception == NULL; index++) {
-        const struct type *argument = written->arguments.items[index];
-        require_access(machine, type_is_accessible(machine->thread, user->owner->definition, argument));
-        exception = machine_load_type(machine, argument);
+    SIGNATURE_EACH_CHILD (node, root) {
+        const struct type *argument = type_from_signature(machine->thread, assembly, token, node, method_context(user));
+        if (exception == NULL)
+            exception = machine_load_type(machine, argument);
+        if (exception == NULL && user == user->definition)
+            require_access(machine, type_is_accessible(machine->thread, user->owner, argument));
     }
     return exception;
+}
+
+/* To check access, the JIT loads a member's parent and arguments again, over the variables of the code that names it.
+ */
+static const char *load_as_written(struct machine *machine, const struct method *user, struct token token)
+{
+    const char *exception = load_parent(machine, user->definition, token, &(struct step){0});
+    return exception != NULL ? exception : load_arguments(machine, user->definition, token);
+}
+
+static const char *resolve_field(struct machine *machine, const struct method *user, struct token token,
+                                 struct step *step)
+{
+    struct field *field = ARENA_NEW(machine->arena, struct field);
+    step->field = field;
+    const char *exception = exception_of_member(
+        machine, field_from_token(machine->thread, user->owner->assembly, token, method_context(user), field));
+    if (exception == NULL)
+        exception = machine_load_type(machine, field->owner);
+    if (exception == NULL)
+        exception = machine_load_type(machine, field->type);
+    if (exception == NULL && user != user->definition)
+        exception = load_as_written(machine, user, token);
+    if (exception != NULL)
+        return exception;
+    require_closed(machine, user, field->owner->open);
+    machine_require(machine, !(field->flags & FIELD_LITERAL), "it names a literal field");
+    require_access(machine, member_is_accessible(machine->thread, user->owner->definition, field->owner, field->flags));
+    if (field->flags & FIELD_STATIC && !field->owner->open && step->opcode != OP_LDTOKEN)
+        machine_mention_statics(machine, field->owner);
+    return NULL;
+}
+
+/* The JIT calls directly what cannot be overridden. */
+static bool calls_abstract_directly(const struct step *step)
+{
+    const struct method *method = step->method;
+    return step->opcode == OP_CALLVIRT && method->flags & METHOD_ABSTRACT && method->owner->kind == KIND_CLASS &&
+           (method->flags & METHOD_FINAL || method->owner->flags & TYPE_SEALED);
 }
 
 static const char *resolve_method(struct machine *machine, const struct method *user, struct token token,
@@ -234,8 +258,8 @@ static const char *resolve_method(struct machine *machine, const struct method *
     if (exception != NULL || method == NULL)
         return exception;
     machine_require(machine, !method_is_table_gap(method), "it names a gap in a table of methods");
-    require_access(machine, may_call(machine, user, method));
-    exception = load_arguments(machine, user, token);
+    require_access(machine, may_call(machine, user, method->owner, method));
+    exception = user == user->definition ? NULL : load_as_written(machine, user, token);
     if (exception != NULL)
         return exception;
     if (step->opcode == OP_NEWOBJ && method->owner->flags & TYPE_ABSTRACT) {
@@ -244,11 +268,14 @@ static const char *resolve_method(struct machine *machine, const struct method *
     }
     if (!token_is_nil(member_ref_of(user->owner->assembly, token)))
         step->method = dispatch_referenced(machine->thread, method);
-    if (step->method != method && step->method->flags & METHOD_ABSTRACT &&
-        (step->opcode == OP_CALL || step->opcode == OP_LDFTN))
+    if (calls_abstract_directly(step) || (step->method != method && step->method->flags & METHOD_ABSTRACT &&
+                                          (step->opcode == OP_CALL || step->opcode == OP_LDFTN)))
         return "System.BadImageFormatException";
+    step->generic_virtual =
+        step->opcode == OP_CALLVIRT && method->flags & METHOD_VIRTUAL && method->arguments.count != 0;
+    const struct type *named = method->owner;
     method = step->method;
-    if (!may_call(machine, user, checked_method(machine, user, method)) && step->opcode != OP_LDTOKEN)
+    if (!may_call(machine, user, named, checked_method(machine, user, method)) && step->opcode != OP_LDTOKEN)
         machine_throw_late(step, "System.MethodAccessException");
     return step->opcode == OP_LDTOKEN ? NULL : load_signature(machine, machine_signature(machine, method));
 }
@@ -289,7 +316,9 @@ const char *machine_resolve(struct machine *machine, const struct method *user, 
         return resolve_type(machine, user, token, step);
     if (operand == OPERAND_SIGNATURE)
         return resolve_signature(machine, user, token, step);
-    const char *exception = load_parent(machine, user, token, step);
+    const char *exception = load_arguments(machine, user, token);
+    if (exception == NULL)
+        exception = load_parent(machine, user, token, step);
     return exception != NULL ? exception
                              : (operand == OPERAND_FIELD ? resolve_field : resolve_method)(machine, user, token, step);
 }

@@ -9,11 +9,25 @@ static bool is_stub_invalid(struct call_site site)
            machine_is_shared(site.method->owner);
 }
 
+/* The search for a default loads each interface, even one that a struct has put off because it is over that struct. */
+static void load_interfaces(struct machine *machine, const struct type *receiver)
+{
+    struct type_list interfaces = type_interfaces(machine->thread, receiver);
+    for (uint32_t index = 0; index < interfaces.count; index++) {
+        const char *exception = machine_load_type(machine, interfaces.items[index]);
+        if (exception != NULL)
+            machine_raise(machine, exception);
+    }
+}
+
 const struct method *machine_find_target(struct machine *machine, struct call_site site)
 {
     struct call_target target =
         machine_imitate_call(machine, site, dispatch_call(machine->thread, site.receiver, site.method));
     machine_cover_call(machine, site, target);
+    if (type_is_value(site.receiver) && site.method->owner->kind == KIND_INTERFACE &&
+        (target.method == NULL || target.method->owner->kind == KIND_INTERFACE))
+        load_interfaces(machine, site.receiver);
     if (is_stub_invalid(site) && (target.outcome == CALL_NO_BODY || target.outcome == CALL_AMBIGUOUS))
         machine_raise(machine, "System.InvalidProgramException");
     switch (target.outcome) {
@@ -50,44 +64,50 @@ const struct method *machine_find_target_on(struct machine *machine, enum call_w
     return machine_find_target(machine, (struct call_site){way, method, type, receiver.type, receiver.known, false});
 }
 
-static bool share_code(struct machine *machine, const struct type *left, const struct type *right)
+/* The interface at `position` in the map of the struct's shared code. */
+static const struct type *shared_interface(struct machine *machine, const struct type *receiver, uint32_t position)
 {
-    bool alike = left->definition == right->definition;
-    for (uint32_t index = 0; alike && left != right && index < left->arguments.count; index++) {
-        const struct type *first = left->arguments.items[index], *second = right->arguments.items[index];
-        machine_spend(machine, 1);
-        alike = type_is_reference(first) ? type_is_reference(second) : share_code(machine, first, second);
-    }
-    return alike;
+    const struct type *written = type_interfaces(machine->thread, receiver->definition).items[position];
+    const struct type *interface = type_interfaces(machine->thread, receiver).items[position];
+    return machine_needs_lookup(machine, written, type_context(receiver)) ? machine_shared_form(machine, interface)
+                                                                          : interface;
 }
 
-static bool is_own(struct machine *machine, const struct type *receiver, const struct method *method)
+static bool shared_code_implements(struct machine *machine, struct call_site site, const struct type *interface)
 {
-    const struct method *target = dispatch_call(machine->thread, receiver, method).method;
-    return target != NULL && target->owner == receiver;
+    struct type_list interfaces = type_interfaces(machine->thread, site.receiver);
+    for (uint32_t position = 0; position < interfaces.count; position++)
+        if (interfaces.items[position]->definition == interface->definition &&
+            dispatch_maps_itself(machine->thread, site.receiver, position, site.method) &&
+            type_casts_to(machine->thread, shared_interface(machine, site.receiver, position), interface))
+            return true;
+    return false;
 }
 
 /* Shared code cannot tell apart the interfaces of a struct that differ only in reference types. The JIT goes by the
  * last of them, although III.2.1 asks for a box exactly where the struct lacks the method. */
 bool machine_boxes_receiver(struct machine *machine, struct call_site site)
 {
-    if (!site.looked_up || site.method->owner->kind != KIND_INTERFACE)
+    const struct type *owner = site.method->owner;
+    if (!site.looked_up || owner->kind != KIND_INTERFACE)
         return false;
     struct type_list interfaces = type_interfaces(machine->thread, site.receiver);
-    const struct type *last = NULL;
-    uint32_t count = 0;
-    for (uint32_t index = 0; index < interfaces.count; index++) {
-        if (share_code(machine, interfaces.items[index], site.method->owner)) {
-            last = interfaces.items[index];
+    uint32_t count = 0, last = 0;
+    for (uint32_t position = 0; position < interfaces.count; position++) {
+        if (interfaces.items[position]->definition == owner->definition &&
+            machine_shared_form(machine, interfaces.items[position]) == machine_shared_form(machine, owner)) {
+            last = position;
             count++;
         }
     }
     if (count < 2 || deviates(machine->thread, DEVIATION_CONSTRAINED_EXACTLY))
         return false;
     machine_require(machine, site.method->flags & METHOD_VIRTUAL, "shared code constrains a call that is not virtual");
-    if (!is_own(machine, site.receiver, method_on(machine->thread, site.method, last)))
+    if (!shared_code_implements(machine, site, shared_interface(machine, site.receiver, last)))
         return true;
-    if (!is_own(machine, site.receiver, site.method))
+    /* Where there is no target at all, CoreCLR crashes, and the answer stays the specified one. */
+    const struct method *target = dispatch_call(machine->thread, site.receiver, site.method).method;
+    if (target != NULL && target->owner != site.receiver)
         machine_raise(machine, "System.NotSupportedException");
     return false;
 }
