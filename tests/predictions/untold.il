@@ -4,6 +4,7 @@
 .assembly program { }
 #define OBSERVE ".method public static int32"
 #define STRUCT "extends [mscorlib]System.ValueType"
+#define PRESERVE ".custom instance void [System.Runtime]System.Runtime.CompilerServices.PreserveBaseOverridesAttribute::.ctor()"
 
 .class public A
 {
@@ -13,6 +14,7 @@
     .method public void .ctor() { ret }
     .method public int32 Plain() { ldc.i4.0 ret }
     .method public newslot virtual int32 Virtual() { ldc.i4.0 ret }
+    .method public newslot virtual int32 Generic<T>(int32) { ldc.i4.0 ret }
     .method public static int32 Take(class A) { ldc.i4.0 ret }
     .method public static class A Give() { ldstr "" ret }
     .method public static int32& Dangle() { .locals init (int32) ldloca 0 ret }
@@ -29,6 +31,12 @@
     .field public static int32 number
     .method static void .cctor() { ldc.i4.1 stsfld int32 Log::count ret }
 }
+.class public First { .method public newslot virtual void A() { ret } }
+.class public Second extends First { .method public newslot virtual void B() { PRESERVE .override First::A ret } }
+.class public Third extends Second { .method public newslot virtual void C() { .override First::A ret } }
+.class public Joins extends Third { .method public virtual void C() { ret } }
+.class public Fourth extends Third { }
+.class public Fifth extends Fourth { }
 
 .class public Program
 {
@@ -54,6 +62,7 @@
     }
     OBSERVE type_11() { ldc.i4.1 newarr int32 ldc.i4.0 ldelem.i8 conv.i4 ret } // => an array is of the wrong type
     OBSERVE type_12() { ldftn int32 A::Take(class A) calli int32() ret } // => calli does not fit its method
+    OBSERVE type_13() { ldnull ldc.i4.0 ldelem Free ldnull cgt.un ret } // => a value is of the wrong type
     OBSERVE memory_0() { .locals (int32) ldloc.0 ret } // => it depends on uninitialized memory
     OBSERVE memory_1() { call int32& A::Dangle() ldind.i4 ret } // => a pointer outlives its variable
     OBSERVE memory_2() { .locals init (valuetype Padded) ldloca 0 ldind.i4 ret } // => it depends on padding
@@ -67,6 +76,9 @@
     OBSERVE field_1() { ldc.i4.2 stsfld int32 Program::stored ldc.i4.0 ret } // => it writes to a read-only static field
     OBSERVE call_0() { jmp int32 class Shared<string>::Zero() } // => jmp cannot pass on a generic context
     OBSERVE call_1() { ldnull ldvirtftn instance int32 A::Plain() pop ldc.i4.0 ret } // => CoreCLR does not check for null where ldvirtftn has only one possible target
+    OBSERVE call_2() { ldnull ldc.i4.1 ldc.i4.0 div callvirt instance int32 A::Generic<string>(int32) ret } // => CoreCLR may test the receiver of a generic virtual call before it computes the arguments
+    OBSERVE load_0() { ldtoken Joins pop ldc.i4.0 ret } // => it depends on which bases CoreCLR has loaded before
+    OBSERVE load_1() { ldtoken Fifth pop ldc.i4.0 ret } // => it depends on which bases CoreCLR has loaded before
     OBSERVE throw_0() { newobj instance void Own::.ctor() throw } // => it depends on the name of one of the program's types
     OBSERVE flow_0() { call int32 Program::flow_0() ret } // => calls nest too deeply
     OBSERVE flow_1() { again: br again } // => it takes too many steps

@@ -313,6 +313,7 @@ static const struct {
     uint32_t flags;
 } kinds[] = {{"class", "Object", 0},
              {"interface", NULL, TYPE_INTERFACE | TYPE_ABSTRACT},
+             {"concrete", NULL, TYPE_INTERFACE}, /* an interface that is not abstract */
              {"struct", "ValueType", TYPE_SEALED},
              {"enum", "Enum", TYPE_SEALED}};
 

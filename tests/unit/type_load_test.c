@@ -86,7 +86,7 @@ static const struct breach {
     OWN(INACCESSIBLE, "class A {} private class B in A {} class X : B {}"),
     OWN(INACCESSIBLE, "class A { private strict virtual void M(); } class X : A { virtual void M(); }"),
     SKEW(INACCESSIBLE, "class X : [lib]A {}", "private class A {}"),
-    OWN(BAD_TYPE_FLAGS, "class X : System.ValueType {}"),
+    OWN(BAD_TYPE_FLAGS, "concrete X {}"),
     OWN(BAD_ENUM, "enum X { field string value__; }"),
     OWN(BAD_DELEGATE, "sealed class X : System.MulticastDelegate {}"),
     OWN(BAD_METHOD, "class X { static virtual void M(); }"),
@@ -150,6 +150,8 @@ TEST(what_is_odd_but_legal_loads)
 {
     static const char *const sketches[][2] = {
         {"class G<T> {} class X : G<X> {}", NULL},
+        {"class X : System.ValueType {}", NULL},
+        {"sequential class X<T> pack 3 {}", NULL},
         {"struct X { static field X f; }", NULL},
         {"struct E<T> {} struct X { field E<X> f; }", NULL},
         {"interface I<class T> {} struct X implements I<X> {}", NULL},
