@@ -232,8 +232,9 @@ const char *type_name(struct arena *arena, const struct type *type)
 
 bool type_arguments_share_code(struct type_list arguments)
 {
-    TYPE_EACH (argument, arguments)
-        if (type_is_reference(argument) || type_arguments_share_code(type_context(argument).type))
+    for (uint32_t index = 0; index < arguments.count; index++)
+        if (type_is_reference(arguments.items[index]) ||
+            type_arguments_share_code(type_context(arguments.items[index]).type))
             return true;
     return false;
 }
