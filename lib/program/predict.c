@@ -35,13 +35,22 @@ static struct answer observe(struct machine *machine, struct token token)
                                       : (struct answer){.kind = ANSWER_VALUE, .value = (int32_t)result.integer};
 }
 
+/* Later observations then go on from the statics as they are, so that a cause can explain those too. */
+static bool is_stopped_by_switch(const struct machine *machine)
+{
+    return machine->program->framework.deviations != 0 &&
+           (machine->reason == NULL || strcmp(machine->reason, DEVIATION_ANY_END) == 0 ||
+            strcmp(machine->reason, DEVIATION_ANY_ANSWER) == 0);
+}
+
 static struct answer observe_or_give_up(struct machine *machine, struct token token)
 {
     if (setjmp(machine->escape) == 0)
         return observe(machine, token);
     machine->top = NULL;
     machine->nesting = machine->inlining = 0;
-    machine_lose_statics(machine);
+    if (!is_stopped_by_switch(machine) || machine->initializing != NULL)
+        machine_lose_statics(machine);
     return machine->reason == NULL ? (struct answer){.kind = ANSWER_STOP, .text = "a crash"}
                                    : no_answer(machine->reason);
 }

@@ -1,4 +1,5 @@
 /* Assignment compatibility as CoreCLR's casts decide it (I.8.7). */
+#include "lib/typesystem/deviation.h"
 #include "lib/typesystem/internal.h"
 
 /* Subtyping with variance is undecidable in general (Kennedy and Pierce, 2007). Past this depth the answer is no. */
@@ -66,6 +67,9 @@ static bool reference_casts(struct loader_thread *thread, const struct type *fro
 static bool element_casts(struct loader_thread *thread, const struct type *from, const struct type *to,
                           const struct question *outer)
 {
+    if (from != to && from->kind == KIND_POINTER && to->kind == KIND_POINTER &&
+        same_reduced_type(type_element(from), type_element(to)))
+        return deviates(thread, DEVIATION_POINTER_SIGN_IGNORED);
     return same_reduced_type(from, to) || reference_casts(thread, from, to, outer);
 }
 

@@ -17,6 +17,8 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
           "a MethodImpl for a generic virtual method of a class has no effect") \
     CAUSE(NAMED_BODY_CALLED, "named-body-called", "III.3.19", RULING_COMPILER, NULL, \
           "a direct call runs the method that it names, although a MethodImpl of the same class takes its slot") \
+    CAUSE(DISPLACED_METHOD_BOUND, "displaced-method-bound", "II.22.25", RULING_OPEN, NULL, \
+          "a reference to an override whose slot a MethodImpl takes runs that MethodImpl's body, and not the base's method") \
     CAUSE(SEALED_CALL_DIRECT, "sealed-call-skips-override", "II.10.3.2", RULING_RUNTIME, NULL, \
           "a method that seems sealed is called directly, although a MethodImpl of its class takes its slot") \
     CAUSE(JOINED_SLOTS, "joined-slots-lost", "II.10.3.4", RULING_OPEN, "dotnet/runtime#111991", \
@@ -75,6 +77,8 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
           "an array of a derived class that is never allocated passes for an array of its base") \
     CAUSE(UNALLOCATED_ELEMENT, "unallocated-element-uncastable", "I.8.7.1", RULING_RUNTIME, NULL, \
           "an array of a type that is never allocated does not cast by the interfaces of that type") \
+    CAUSE(POINTER_SIGN_IGNORED, "pointer-sign-ignored", "I.8.7.1", RULING_RUNTIME, NULL, \
+          "an array of pointers casts to an array of pointers to the integer type of the other sign") \
     CAUSE(BOUNDS_IGNORED, "overload-bounds-ignored", "II.23.2.13", RULING_OPEN, NULL, \
           "generic virtual methods that differ only in the bounds of an array are mixed up") \
     CAUSE(PACKED_REFERENCES, "packed-references-unaligned", "II.10.7", RULING_OPEN, NULL, \

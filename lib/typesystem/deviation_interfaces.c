@@ -84,22 +84,25 @@ static const struct method *find_fitting(const struct call *call, const struct t
     return NULL;
 }
 
-/* ILC's table of generic methods repeats for each class what it inherits, so the nearest class has no precedence. */
+/* ILC's table of generic methods repeats for each class what it inherits, so the nearest class has no precedence.
+ * Its rows are grouped by body, those of the bases first. */
 static const struct method *find_in_flat_table(const struct call *call, bool by_variance)
 {
     struct loader_thread *thread = call->thread;
     const struct type *open = call->receiver->definition;
+    const struct method *first = NULL;
     TYPE_EACH (interface, type_interfaces(thread, open)) {
         if (!call_accepts(call, type_substitute(thread, interface, type_context(call->receiver)), by_variance))
             continue;
-        for (const struct type *level = open; has_interface(thread, level, interface) && spend(thread, 1);
-             level = type_base(thread, level)) {
-            const struct method *found = find_in_class(thread, level, method_on(thread, call->method, interface));
-            if (found != NULL)
-                return found;
-        }
+        const struct method *found = NULL;
+        for (const struct type *level = open;
+             found == NULL && has_interface(thread, level, interface) && spend(thread, 1);
+             level = type_base(thread, level))
+            found = find_in_class(thread, level, method_on(thread, call->method, interface));
+        if (found != NULL && (first == NULL || type_ancestor(thread, found->owner, first->owner->definition) == NULL))
+            first = found;
     }
-    return NULL;
+    return first;
 }
 
 static uint32_t map_generic(const struct call *call, uint32_t exact)

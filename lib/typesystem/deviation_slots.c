@@ -217,17 +217,69 @@ static bool fits_groups(struct loader_thread *thread, const struct type *receive
     return levels <= GROUP_LIMIT && type_method_table(thread, receiver)->slot_count <= GROUP_LIMIT;
 }
 
+/* ILC compiles a class's overrides of generic methods only if one of them overrides by name or serves an interface. */
+static bool compiles_overrides(const struct walk *walk, const struct type *level)
+{
+    struct method_list methods = type_methods(walk->thread, level);
+    for (uint32_t index = 0; index < methods.count && spend(walk->thread, 1); index++) {
+        const struct method *method = methods.items[index];
+        uint32_t slot = method_slot(walk->thread, method);
+        const struct method *origin = method->arguments.count == 0 || slot == NO_SLOT ? NULL : find_origin(walk, slot);
+        if (origin != NULL && origin->definition != method->definition)
+            return true;
+    }
+    TYPE_EACH (interface, type_interfaces(walk->thread, level)) {
+        methods = type_methods(walk->thread, interface);
+        for (uint32_t index = 0; index < methods.count && spend(walk->thread, 1); index++)
+            if (methods.items[index]->arguments.count != 0 && methods.items[index]->flags & METHOD_VIRTUAL)
+                return true;
+    }
+    return false;
+}
+
+/* Whether the assembly of the class instantiates one of its virtual methods, which gives the class rows in ILC's table.
+ */
+static bool is_listed(struct loader_thread *thread, const struct type *level)
+{
+    const struct image *image = assembly_image(level->assembly);
+    for (struct token row = token_make(TABLE_METHOD_SPEC, 1); image_has(image, row) && spend(thread, 1); row.value++) {
+        const struct load_failure *failure = NULL;
+        const struct method *method = method_from_token(
+            thread, level->assembly, image_ref(image, row, METHOD_SPEC_METHOD), (struct generic_context){0}, &failure);
+        if (method != NULL && method->flags & METHOD_VIRTUAL && method->owner->definition == level->definition)
+            return true;
+    }
+    return false;
+}
+
+/* The row of the nearest class that has one. NULL if its body is not compiled. */
+static const struct method *find_in_generic_table(const struct walk *walk, uint32_t slot)
+{
+    const struct method *origin = find_origin(walk, slot);
+    for (const struct type *level = walk->receiver; level != NULL && spend(walk->thread, 1);
+         level = type_base(walk->thread, level)) {
+        const struct method_table *table = type_method_table(walk->thread, level);
+        if (slot >= table->slot_count)
+            break;
+        const struct method *body = table->slots[slot].body;
+        if (compiles_overrides(walk, level))
+            return body;
+        if (body->owner->definition == level->definition &&
+            (level->definition == origin->owner->definition || is_listed(walk->thread, level)))
+            return body->definition == origin->definition && !(body->flags & METHOD_ABSTRACT) ? body : NULL;
+    }
+    return NULL;
+}
+
 const struct method *imitate_slot(struct loader_thread *thread, const struct type *receiver, uint32_t slot,
                                   const struct method *exact)
 {
     if (receiver->definition == NULL || !fits_groups(thread, receiver))
         return exact;
     struct walk walk = {thread, receiver->definition, false};
-    /* ILC's table of generic methods has a row for a class only where it has a method of that name. */
-    const struct method *named = exact->arguments.count == 0 ? NULL : find_named(&walk, slot);
-    const struct method *listed = named == NULL ? exact : type_method_table(thread, named->owner)->slots[slot].body;
+    const struct method *listed = exact->arguments.count == 0 ? exact : find_in_generic_table(&walk, slot);
     if (listed != exact && deviates(thread, DEVIATION_GENERIC_OVERRIDE_IGNORED))
-        return listed->flags & METHOD_ABSTRACT ? NULL : listed;
+        return listed;
     const struct method *joined = resolve(&walk, slot);
     walk.substitutes = true;
     const struct method *substituted = resolve(&walk, slot);

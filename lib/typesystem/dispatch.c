@@ -250,7 +250,7 @@ const struct method *dispatch_direct(struct loader_thread *thread, const struct 
 
 const struct method *dispatch_referenced(struct loader_thread *thread, const struct method *method)
 {
-    if (dispatch_direct(thread, method) == method)
+    if (dispatch_direct(thread, method) == method || deviates(thread, DEVIATION_DISPLACED_METHOD_BOUND))
         return method;
     const struct slot *slot = &type_method_table(thread, method->owner)->slots[method_slot(thread, method)];
     return method_instantiate(thread, method_within(thread, slot->declaration, method->owner), method->arguments);
@@ -264,8 +264,9 @@ struct call_target dispatch_call(struct loader_thread *thread, const struct type
     if (failure != NULL)
         return (struct call_target){.outcome = CALL_FAILED, .failure = failure};
     /* The runtime instantiates whatever is in a generic method's slot. */
-    if (method->arguments.count != 0)
-        method = dispatch_direct(thread, method);
+    const struct method *direct = method->arguments.count != 0 ? dispatch_direct(thread, method) : method;
+    if (direct != method && !deviates(thread, DEVIATION_GENERIC_OVERRIDE_IGNORED))
+        method = direct;
     struct call_target target = find_target(thread, receiver, method);
     if (!spend(thread, 1))
         return (struct call_target){.outcome = CALL_FAILED, .failure = &out_of_work};

@@ -53,7 +53,9 @@ static void imitate_static_call(struct machine *machine, struct call_site site, 
     if (site.looked_up && site.method->arguments.count != 0 && caller->flags & METHOD_VIRTUAL &&
         caller->arguments.count != 0 && is_on(machine, DEVIATION_STATIC_IN_GENERIC_VIRTUAL))
         machine_crash(machine);
-    if (site.method->arguments.count != 0 && target->owner->kind != KIND_INTERFACE &&
+    bool is_default = target->owner->kind == KIND_INTERFACE &&
+                      (target->owner != site.receiver || target->definition == site.method->definition);
+    if (site.method->arguments.count != 0 && !is_default &&
         !dispatch_overrides_exactly(machine->thread, target->owner, site.method) &&
         is_on(machine, DEVIATION_VARIANT_STATIC_UNINSTANTIATED)) {
         /* Shared code may reach the body, with its arguments out of place. */
@@ -84,6 +86,10 @@ struct call_target machine_imitate_call(struct machine *machine, struct call_sit
             machine_require(machine, !site.looked_up, DEVIATION_ANY_LOAD_EXCEPTION);
             machine_raise(machine, "System.BadImageFormatException");
         }
+    } else if (throws && site.method->arguments.count != 0 && site.method->owner->kind == KIND_CLASS &&
+               is_on(machine, DEVIATION_GENERIC_OVERRIDE_IGNORED)) {
+        /* The look-up ends at an abstract override, which ILC has compiled into a throw. */
+        machine_raise(machine, "System.InvalidProgramException");
     } else if (throws && site.method->arguments.count != 0 && is_on(machine, DEVIATION_GENERIC_LOOKUP_CRASH)) {
         machine_crash(machine);
     } else if (site.way == WAY_LDVIRTFTN && machine_opcode_ahead(machine, 1) == OP_NEWOBJ) {

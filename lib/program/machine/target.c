@@ -40,7 +40,9 @@ const struct method *machine_find_target(struct machine *machine, struct call_si
     case CALL_AMBIGUOUS:
         /* The JIT's own look-up takes the first default, and leaves it in the runtime's cache if it has code by then.
          */
-        machine_require(machine, site.way != WAY_CONSTRAINED || !type_is_value(site.receiver) || !machine->ran_default,
+        machine_require(machine,
+                        site.way != WAY_CONSTRAINED || !type_is_value(site.receiver) || !machine->ran_default ||
+                            machine->program->framework.deviations != 0,
                         "it depends on which default methods CoreCLR has compiled before");
         machine_raise(machine, "System.Runtime.AmbiguousImplementationException");
     case CALL_CRASH:
