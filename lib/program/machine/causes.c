@@ -47,11 +47,15 @@ static struct call_target imitate_bare_pointer(struct machine *machine, struct c
 
 static void imitate_static_call(struct machine *machine, struct call_site site, const struct method *target)
 {
-    if (site.receiver->kind == KIND_INTERFACE && is_on(machine, DEVIATION_STATIC_ON_INTERFACE))
-        machine_raise(machine, "System.TypeLoadException");
+    /* The dictionary of a generic virtual method is built while the program runs, where a failure ends it. */
     const struct method *caller = machine->top->frame->code->method;
-    if (site.looked_up && site.method->arguments.count != 0 && caller->flags & METHOD_VIRTUAL &&
-        caller->arguments.count != 0 && is_on(machine, DEVIATION_STATIC_IN_GENERIC_VIRTUAL))
+    bool is_late = site.looked_up && caller->flags & METHOD_VIRTUAL && caller->arguments.count != 0;
+    if (site.receiver->kind == KIND_INTERFACE && is_on(machine, DEVIATION_STATIC_ON_INTERFACE)) {
+        if (is_late)
+            machine_crash(machine);
+        machine_raise(machine, "System.TypeLoadException");
+    }
+    if (is_late && site.method->arguments.count != 0 && is_on(machine, DEVIATION_STATIC_IN_GENERIC_VIRTUAL))
         machine_crash(machine);
     bool is_default = target->owner->kind == KIND_INTERFACE &&
                       (target->owner != site.receiver || target->definition == site.method->definition);
