@@ -73,6 +73,8 @@ enum ruling { RULING_OPEN, RULING_RUNTIME, RULING_COMPILER };
           "a reference to a field binds to the first field of that name, whatever its type") \
     CAUSE(ARRAY_TAKEN_FOR_SEALED, "array-taken-for-sealed", "II.14.2", RULING_RUNTIME, NULL, \
           "a general array of arrays is not checked for the type of its elements") \
+    CAUSE(ARRAY_CHECKED_FIRST, "array-checked-before-value", "I.12.6.4", RULING_RUNTIME, "dotnet/runtime#133717", \
+          "a store into a general array checks for null and the bounds before it computes the value") \
     CAUSE(UNALLOCATED_SUBCLASS, "unallocated-subclass-ignored", "III.4.9", RULING_RUNTIME, NULL, \
           "an array of a derived class that is never allocated passes for an array of its base") \
     CAUSE(UNALLOCATED_ELEMENT, "unallocated-element-uncastable", "I.8.7.1", RULING_RUNTIME, NULL, \

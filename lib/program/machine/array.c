@@ -96,6 +96,12 @@ static struct pointer *locate(struct machine *machine, struct element_access acc
     return machine_point_at(machine, array->block, type_element(array->type), position);
 }
 
+void machine_check_element(struct machine *machine, const struct value *operands, uint32_t rank,
+                           const struct type *type)
+{
+    locate(machine, (struct element_access){operands[0], operands + 1, rank, type});
+}
+
 static struct value get(struct machine *machine, struct element_access access)
 {
     return machine_load(machine, locate(machine, access), access.type);

@@ -30,6 +30,32 @@ void machine_imitate_mismatch(struct machine *machine, const struct type *array,
           DEVIATION_UNALLOCATED_SUBCLASS, DEVIATION_ANY_ANSWER);
 }
 
+/* The call of an array's Set that takes the result of the current step, after any conversions; or NULL. */
+static const struct step *pending_store(const struct activation *top)
+{
+    const struct code *code = top->frame->code;
+    for (const struct step *step = code->steps + top->next; step < code->steps + code->step_count; step++) {
+        if (step->opcode == OP_CALL && step->run == machine_call_operations[OP_CALL].run)
+            return type_is_array(step->method->owner) && bytes_are(step->method->name, "Set") ? step : NULL;
+        if (step->run == NULL || strncmp(il_opcodes[step->opcode].name, "conv.", strlen("conv.")) != 0)
+            break;
+    }
+    return NULL;
+}
+
+void machine_imitate_early_check(struct machine *machine)
+{
+    struct activation *top = machine->top;
+    const struct step *store = machine_opcode(machine) == OPCODE_LIMIT ? NULL : pending_store(top);
+    if (store == NULL || il_opcodes[machine_opcode(machine)].pushes != 1)
+        return;
+    uint32_t rank = machine_signature(machine, store->method)->arguments.count - 2;
+    if (top->height <= rank || !deviates(machine->thread, DEVIATION_ARRAY_CHECKED_FIRST))
+        return;
+    top->next = top->frame->code->step_count; /* so that a failing check does not come here again */
+    machine_check_element(machine, top->stack + top->height - rank - 1, rank, type_element(store->method->owner));
+}
+
 bool machine_loses_interfaces(struct machine *machine, const struct type *from, const struct type *to)
 {
     const struct type *wanted = to->arguments.count == 1 ? to->arguments.items[0] : to;

@@ -184,6 +184,7 @@ void machine_raise(struct machine *machine, const char *name)
 {
     MACHINE_COVER(machine, AREA_EXCEPTION, bytes_hash(bytes_of(name), 0), machine_opcode(machine),
                   machine_sharing(machine));
+    machine_imitate_early_check(machine);
     machine_throw(machine, machine_allocate(machine, machine_core_type(machine, name)));
 }
 

@@ -260,6 +260,9 @@ struct object *machine_handle_object(struct machine *machine, struct value handl
 
 /* A constructor, Get, Set or Address. A constructor has no `this`, and returns the array. */
 struct value machine_array_method(struct machine *machine, struct invocation invocation, bool read_only);
+/* Throws unless the operands, an array and its indexes, name an element. */
+void machine_check_element(struct machine *machine, const struct value *operands, uint32_t rank,
+                           const struct type *type);
 
 /* A method of a generic collection interface on a vector. */
 struct value machine_vector_method(struct machine *machine, struct invocation invocation);
@@ -371,6 +374,8 @@ enum opcode machine_opcode_ahead(const struct machine *machine, uint32_t distanc
 /* Before an ArrayTypeMismatchException, where the code takes the elements for `seen`;
  * before a virtual call; and before an instance field is used. */
 void machine_imitate_mismatch(struct machine *machine, const struct type *array, const struct type *seen);
+/* Call it before an instruction throws: the checks of a later store into a general array may throw first. */
+void machine_imitate_early_check(struct machine *machine);
 void machine_imitate_overload(struct machine *machine, const struct method *method);
 void machine_imitate_layout(struct machine *machine, const struct type *owner);
 
