@@ -47,6 +47,15 @@ static const struct load_failure *check_table(struct loader_thread *thread, cons
     return type_method_table(thread, type)->failure;
 }
 
+/* CoreCLR builds a base before it looks for the type's interfaces, so the base's fault comes first. */
+static const struct load_failure *check_base_first(struct loader_thread *thread, const struct type *type)
+{
+    if (type_hierarchy(thread, type)->failure == NULL)
+        return NULL;
+    const struct type *base = type_from_cell(thread, type->assembly, type->token, TYPE_DEF_EXTENDS, type_context(type));
+    return base->failure == NULL && base->kind == KIND_CLASS ? check_table(thread, base) : NULL;
+}
+
 static const struct load_failure *check_layout(struct loader_thread *thread, const struct type *type)
 {
     return type_layout(thread, type)->failure;
@@ -150,8 +159,8 @@ static const struct load_failure *apply_rules(struct loader_thread *thread, cons
 
 static const struct load_failure *build_definition(struct loader_thread *thread, const struct type *type)
 {
-    static type_rule *const rules[] = {check_nesting, check_flags,     check_table,    check_fields,
-                                       check_layout,  check_expansion, check_variance, NULL};
+    static type_rule *const rules[] = {check_nesting, check_flags,     check_base_first, check_table, check_fields,
+                                       check_layout,  check_expansion, check_variance,   NULL};
     return apply_rules(thread, type, FACT_OWN_BUILD, rules);
 }
 
@@ -267,9 +276,10 @@ static void reach(struct walk *walk, const struct type *type, const struct type 
 
 /* For an interface over nothing but the value type that has it, or over nothing but the first argument of the interface
  * that has it, CoreCLR keeps only the definition until it needs more. It does build it for the type's shared code. */
-static const struct type *loaded_interface(const struct type *type, const struct type *interface, enum level level)
+static const struct type *loaded_interface(const struct walk *walk, const struct type *type,
+                                           const struct type *interface)
 {
-    if (level != LEVEL_FULL && type_arguments_share_code(type->arguments))
+    if (walk->level != LEVEL_FULL && type_arguments_share_code(type->arguments))
         return interface;
     const struct type *implied = type_is_value(type) ? type : NULL;
     if (type->kind == KIND_INTERFACE && type->arguments.count != 0)
@@ -280,17 +290,16 @@ static const struct type *loaded_interface(const struct type *type, const struct
     return interface->definition;
 }
 
-/* NULL if the field's type does not load at this level. Shared code has it over __Canon, which keeps to no constraint.
- */
+/* NULL if the field's type does not load at this level. Instantiations that share code share their instance fields,
+ * whose types are then over __Canon, which is held to no constraint. */
 static const struct type *loaded_field(const struct walk *walk, const struct type *type,
                                        const struct declared_field *field)
 {
-    if (walk->level == LEVEL_PARENTS || !is_stored_value(field))
+    if (walk->level == LEVEL_PARENTS || !is_stored_value(field) ||
+        (walk->level == LEVEL_FULL && !(field->flags & FIELD_STATIC) &&
+         type_needs_lookup(walk->thread, field->type, type_context(type))))
         return NULL;
-    const struct type *stored = type_substitute(walk->thread, field->type, type_context(type));
-    bool is_shared = stored != field->type && type_arguments_share_code(type->arguments) &&
-                     type_arguments_share_code(stored->arguments);
-    return is_shared && walk->level == LEVEL_FULL ? NULL : stored;
+    return type_substitute(walk->thread, field->type, type_context(type));
 }
 
 /* What is reached last is visited first. */
@@ -307,7 +316,7 @@ static void reach_parts(struct walk *walk, struct visit visit)
         for (uint32_t index = fields->count; index-- != 0;)
             reach(walk, loaded_field(walk, type, &fields->items[index]), user);
         for (uint32_t index = hierarchy->interfaces.count; index-- != hierarchy->inherited;)
-            reach(walk, loaded_interface(type, hierarchy->interfaces.items[index], walk->level), user);
+            reach(walk, loaded_interface(walk, type, hierarchy->interfaces.items[index]), user);
         reach(walk, hierarchy->base, user);
     }
     for (uint32_t index = type->arguments.count; index-- != 0;)

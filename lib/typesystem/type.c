@@ -238,3 +238,15 @@ bool type_arguments_share_code(struct type_list arguments)
             return true;
     return false;
 }
+
+bool type_needs_lookup(struct loader_thread *thread, const struct type *written, struct generic_context context)
+{
+    if (type_is_variable(written)) {
+        const struct type *argument = type_substitute(thread, written, context);
+        return type_arguments_share_code((struct type_list){&argument, 1});
+    }
+    for (uint32_t index = 0; written->open && index < written->arguments.count; index++)
+        if (type_needs_lookup(thread, written->arguments.items[index], context))
+            return true;
+    return false;
+}

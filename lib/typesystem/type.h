@@ -135,6 +135,9 @@ static inline bool type_is_reference(const struct type *type)
 /* Whether code over these arguments is shared among reference types. */
 bool type_arguments_share_code(struct type_list arguments);
 
+/* Whether a type as it is written holds a variable whose argument makes the code shared. */
+bool type_needs_lookup(struct loader_thread *thread, const struct type *written, struct generic_context context);
+
 static inline bool type_is_variable(const struct type *type)
 {
     return type->kind == KIND_TYPE_VARIABLE || type->kind == KIND_METHOD_VARIABLE;

@@ -50,6 +50,12 @@
 .class public Third extends Second { .method public newslot virtual int32 C() { .override First::A ldc.i4.3 ret } }
 .class public Fourth extends Third { CONSTRUCTOR .method public newslot virtual int32 D() { .override Second::B ldc.i4.4 ret } }
 
+.class public abstract Emptied extends First
+{
+    .method public final virtual int32 A() { ldc.i4.2 ret }
+    .method public newslot abstract virtual int32 B() { .override First::A }
+}
+.class public Refilled extends Emptied { CONSTRUCTOR .method public virtual int32 B() { ldc.i4.3 ret } }
 .class public abstract sealed Hollow { .method public newslot abstract virtual int32 M() { } }
 
 // A virtual method behind a nearer one that is not.
@@ -127,6 +133,10 @@
 .class public Unsealed extends [mscorlib]System.Enum { .field public specialname rtspecialname int32 value__ }
 .class public Astray { .method public virtual void X() { .override method instance void class Mark<string>::Gone() ret } }
 .class public Forgetful<T> { .method public static int32 Calls() { call int32 class Picky<!T>::Gone() ret } }
+.class public LeaksStatically<byreflike T> { .field static valuetype Empty<!T> f }
+.class public LeaksPlainly<byreflike T, U> { .field valuetype Lenient<valuetype Empty<!T>> f }
+.class public Marked implements class Mark<string> { .method public virtual void X() { .override method instance void class Mark<string>::Gone() ret } }
+.class public BelowMarked extends Marked implements [program]Absent { }
 
 .class public Program
 {
@@ -158,6 +168,7 @@
     OBSERVE call_13() { .locals init (valuetype Selfish) ldloc.0 box Selfish callvirt instance int32 class Choosy<object>::M() ret } // => System.TypeLoadException
     OBSERVE call_14() { call int32 class Forgetful<string>::Calls() ret } // => System.MissingMethodException
     OBSERVE call_15() { call int32 [program]Program::Gone<class [program]Absent>() ret } // => System.TypeLoadException
+    OBSERVE call_16() { newobj instance void Refilled::.ctor() callvirt instance int32 Emptied::A() ret } // => System.BadImageFormatException
     OBSERVE array_0() // => System.ArrayTypeMismatchException
     {
         ldc.i4.1 newarr object ldc.i4.0 call instance object& object[0...]::Address(int32) pop ldc.i4.0 ret
@@ -189,4 +200,7 @@
     OBSERVE load_24() { ldtoken class Leaks<valuetype StackOf<object>> LOADED } // => 1
     OBSERVE load_25() { ldtoken Unsealed LOADED } // => 1
     OBSERVE load_26() { ldtoken Astray LOADED } // => System.TypeLoadException
+    OBSERVE load_27() { ldtoken class LeaksStatically<valuetype StackOf<object>> LOADED } // => System.TypeLoadException
+    OBSERVE load_28() { ldtoken class LeaksPlainly<valuetype Stack, object> LOADED } // => System.TypeLoadException
+    OBSERVE load_29() { ldtoken BelowMarked LOADED } // => System.MissingMethodException
 }

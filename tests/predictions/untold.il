@@ -37,6 +37,12 @@
 .class public Joins extends Third { .method public virtual void C() { ret } }
 .class public Fourth extends Third { }
 .class public Fifth extends Fourth { }
+.class public interface abstract Asked<T> { .method public newslot virtual int32 M() { ldc.i4.0 ret } }
+.class public interface abstract Offer<T> implements class Asked<string>
+{
+    .method private final virtual int32 X() { .override method instance int32 class Asked<string>::M() ldc.i4.1 ret }
+}
+.class public sealed Torn STRUCT implements class Offer<int32>, class Offer<string>, class Asked<object> { }
 
 .class public Program
 {
@@ -77,6 +83,13 @@
     OBSERVE call_0() { jmp int32 class Shared<string>::Zero() } // => jmp cannot pass on a generic context
     OBSERVE call_1() { ldnull ldvirtftn instance int32 A::Plain() pop ldc.i4.0 ret } // => CoreCLR does not check for null where ldvirtftn has only one possible target
     OBSERVE call_2() { ldnull ldc.i4.1 ldc.i4.0 div callvirt instance int32 A::Generic<string>(int32) ret } // => CoreCLR may test the receiver of a generic virtual call before it computes the arguments
+    OBSERVE call_3() // => it depends on which default methods CoreCLR has compiled before
+    {
+        .locals init (valuetype Torn)
+        ldloc.0 box Torn callvirt instance int32 class Asked<object>::M() pop
+        ldloca 0 constrained. Torn callvirt instance int32 class Asked<object>::M() pop
+        ldloc.0 box Torn callvirt instance int32 class Asked<string>::M() ret
+    }
     OBSERVE load_0() { ldtoken Joins pop ldc.i4.0 ret } // => it depends on which bases CoreCLR has loaded before
     OBSERVE load_1() { ldtoken Fifth pop ldc.i4.0 ret } // => it depends on which bases CoreCLR has loaded before
     OBSERVE throw_0() { newobj instance void Own::.ctor() throw } // => it depends on the name of one of the program's types

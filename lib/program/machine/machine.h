@@ -178,9 +178,6 @@ uint32_t machine_step_at(struct machine *machine, const struct code *code, int64
 /* Fills in the step's operand. Returns the name of the exception that this throws, or NULL. */
 const char *machine_resolve(struct machine *machine, const struct method *user, struct token token, struct step *step);
 
-/* Whether a type as it is written holds a variable whose argument makes the code shared. */
-bool machine_needs_lookup(struct machine *machine, const struct type *written, struct generic_context context);
-
 /* Makes the step throw in place of running. */
 void machine_throw_late(struct step *step, const char *exception);
 

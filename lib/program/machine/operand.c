@@ -92,18 +92,6 @@ static void require_closed(struct machine *machine, const struct method *user, b
     machine_require(machine, !open || is_definition, "it names a generic definition without arguments");
 }
 
-bool machine_needs_lookup(struct machine *machine, const struct type *written, struct generic_context context)
-{
-    if (type_is_variable(written)) {
-        const struct type *argument = type_substitute(machine->thread, written, context);
-        return type_is_reference(argument) || machine_is_shared(argument);
-    }
-    for (uint32_t index = 0; written->open && index < written->arguments.count; index++)
-        if (machine_needs_lookup(machine, written->arguments.items[index], context))
-            return true;
-    return false;
-}
-
 static const char *resolve_type(struct machine *machine, const struct method *user, struct token token,
                                 struct step *step)
 {
@@ -121,7 +109,7 @@ static const char *resolve_type(struct machine *machine, const struct method *us
     }
     const struct type *written = type_from_token(machine->thread, assembly, token, method_context(user->definition));
     require_access(machine, type_is_accessible(machine->thread, user->owner->definition, written));
-    step->looked_up |= machine_needs_lookup(machine, written, method_context(user));
+    step->looked_up |= type_needs_lookup(machine->thread, written, method_context(user));
     return NULL;
 }
 
@@ -168,7 +156,7 @@ static const char *load_parent(struct machine *machine, const struct method *use
     struct token parent = image_ref(&assembly->lookup->image, member_ref_of(assembly, token), MEMBER_REF_CLASS);
     const struct type *written = type_from_token(machine->thread, assembly, parent, method_context(user->definition));
     require_access(machine, type_is_accessible(machine->thread, user->owner->definition, written));
-    step->looked_up |= machine_needs_lookup(machine, written, method_context(user));
+    step->looked_up |= type_needs_lookup(machine->thread, written, method_context(user));
     return machine_load_type(machine, type_from_token(machine->thread, assembly, parent, method_context(user)));
 }
 

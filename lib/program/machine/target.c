@@ -28,6 +28,10 @@ const struct method *machine_find_target(struct machine *machine, struct call_si
     if (type_is_value(site.receiver) && site.method->owner->kind == KIND_INTERFACE &&
         (target.method == NULL || target.method->owner->kind == KIND_INTERFACE))
         load_interfaces(machine, site.receiver);
+    /* For a constrained call, the JIT looks up the method on each like interface of the struct. It takes the first
+     * default, and leaves that in the runtime's cache for all later calls if it has code by then. */
+    if (site.way == WAY_CONSTRAINED && type_is_value(site.receiver) && machine->ran_default)
+        machine_note(machine, BYTES("cached"), site.receiver, site.receiver);
     if (is_stub_invalid(site) && (target.outcome == CALL_NO_BODY || target.outcome == CALL_AMBIGUOUS))
         machine_raise(machine, "System.InvalidProgramException");
     switch (target.outcome) {
@@ -36,12 +40,12 @@ const struct method *machine_find_target(struct machine *machine, struct call_si
     case CALL_ARRAY_STUB:
         return site.method;
     case CALL_NO_BODY:
-        machine_raise(machine, "System.EntryPointNotFoundException");
+        /* In a class, this is a final method whose slot a MethodImpl has given to an abstract one. */
+        machine_raise(machine, site.method->owner->kind == KIND_CLASS ? "System.BadImageFormatException"
+                                                                      : "System.EntryPointNotFoundException");
     case CALL_AMBIGUOUS:
-        /* The JIT's own look-up takes the first default, and leaves it in the runtime's cache if it has code by then.
-         */
         machine_require(machine,
-                        site.way != WAY_CONSTRAINED || !type_is_value(site.receiver) || !machine->ran_default ||
+                        machine_recall(machine, BYTES("cached"), site.receiver) == NULL ||
                             machine->program->framework.deviations != 0,
                         "it depends on which default methods CoreCLR has compiled before");
         machine_raise(machine, "System.Runtime.AmbiguousImplementationException");
@@ -71,8 +75,8 @@ static const struct type *shared_interface(struct machine *machine, const struct
 {
     const struct type *written = type_interfaces(machine->thread, receiver->definition).items[position];
     const struct type *interface = type_interfaces(machine->thread, receiver).items[position];
-    return machine_needs_lookup(machine, written, type_context(receiver)) ? machine_shared_form(machine, interface)
-                                                                          : interface;
+    return type_needs_lookup(machine->thread, written, type_context(receiver)) ? machine_shared_form(machine, interface)
+                                                                               : interface;
 }
 
 static bool shared_code_implements(struct machine *machine, struct call_site site, const struct type *interface)
