@@ -85,9 +85,9 @@ static bool meets_constraint(struct loader_thread *thread, const struct type *co
         return true;
     struct type_list required = type_interfaces(thread, constraint);
     TYPE_EACH (interface, required)
-        if (!implements_statics(thread, argument, interface))
+        if (!implements_statics(thread, argument, interface, true))
             return false;
-    return implements_statics(thread, argument, constraint);
+    return implements_statics(thread, argument, constraint, true);
 }
 
 /* A type that does not load says nothing about constraints. */

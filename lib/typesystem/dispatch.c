@@ -198,7 +198,8 @@ static struct call_target call_static(const struct call *call, bool allow_varian
     return use_default(call, allow_variance);
 }
 
-bool implements_statics(struct loader_thread *thread, const struct type *type, const struct type *interface)
+bool implements_statics(struct loader_thread *thread, const struct type *type, const struct type *interface,
+                        bool allow_variance)
 {
     const uint32_t wanted = METHOD_STATIC | METHOD_VIRTUAL | METHOD_ABSTRACT;
     struct method_list methods = type_methods(thread, interface);
@@ -207,7 +208,8 @@ bool implements_statics(struct loader_thread *thread, const struct type *type, c
         const struct method *method = methods.items[index];
         bool twice = false;
         if ((method->flags & wanted) == wanted && !method_is_override_body(thread, method) &&
-            (call_static(&(struct call){thread, type, interface, method, &twice}, false).method == NULL || twice))
+            (call_static(&(struct call){thread, type, interface, method, &twice}, allow_variance).method == NULL ||
+             twice))
             return false;
     }
     return true;

@@ -138,7 +138,7 @@ static const struct load_failure *check_statics(struct loader_thread *thread, co
 {
     struct type_list interfaces = type->flags & TYPE_ABSTRACT ? (struct type_list){0} : type_interfaces(thread, type);
     TYPE_EACH (interface, interfaces)
-        if (!implements_statics(thread, type, interface))
+        if (!implements_statics(thread, type, interface, false))
             return failure_of_type(thread, LOAD_UNIMPLEMENTED, type, interface->assembly);
     return NULL;
 }

@@ -48,7 +48,8 @@ const struct load_failure *check_fields(struct loader_thread *thread, const stru
 
 /* Whether `type` has some answer, even an ambiguous default, to each abstract static method of `interface`. Two
  * MethodImpls of one class for the same method are no answer. */
-bool implements_statics(struct loader_thread *thread, const struct type *type, const struct type *interface);
+bool implements_statics(struct loader_thread *thread, const struct type *type, const struct type *interface,
+                        bool allow_variance);
 
 /* load.c */
 

@@ -137,6 +137,9 @@
 .class public LeaksPlainly<byreflike T, U> { .field valuetype Lenient<valuetype Empty<!T>> f }
 .class public Marked implements class Mark<string> { .method public virtual void X() { .override method instance void class Mark<string>::Gone() ret } }
 .class public BelowMarked extends Marked implements [program]Absent { }
+.class public interface abstract Maker<+T> { .method public static abstract virtual int32 S() { } }
+.class public interface abstract Makes implements class Maker<string> { .method private static int32 X() { .override method int32 class Maker<string>::S() ldc.i4.1 ret } }
+.class public NeedsMaker<(class Maker<object>) T> { }
 
 .class public Program
 {
@@ -203,4 +206,5 @@
     OBSERVE load_27() { ldtoken class LeaksStatically<valuetype StackOf<object>> LOADED } // => System.TypeLoadException
     OBSERVE load_28() { ldtoken class LeaksPlainly<valuetype Stack, object> LOADED } // => System.TypeLoadException
     OBSERVE load_29() { ldtoken BelowMarked LOADED } // => System.MissingMethodException
+    OBSERVE load_30() { ldtoken class NeedsMaker<class Makes> LOADED } // => 1
 }
