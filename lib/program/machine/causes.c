@@ -109,6 +109,14 @@ struct call_target machine_imitate_call(struct machine *machine, struct call_sit
     return exact;
 }
 
+/* The runtime binds such a reference to the base's method, which the compiled code instantiates on the derived class.
+ */
+bool machine_refuses_reference(struct machine *machine, const struct method *method)
+{
+    return is_generic_override(method) && dispatch_direct(machine->thread, method) != method &&
+           is_on(machine, DEVIATION_DISPLACED_METHOD_BOUND);
+}
+
 bool machine_skips_pointer_check(struct machine *machine, struct value receiver)
 {
     if (machine_object_or_null(machine, receiver) != NULL)

@@ -348,6 +348,7 @@ bool machine_run_library(struct machine *machine, struct invocation invocation, 
 /* causes.c: each does nothing unless a switch is on. */
 
 struct call_target machine_imitate_call(struct machine *machine, struct call_site site, struct call_target exact);
+bool machine_refuses_reference(struct machine *machine, const struct method *method);
 void machine_imitate_function(struct machine *machine, const struct method *method);
 void machine_imitate_delegate(struct machine *machine, struct value function);
 

@@ -254,8 +254,11 @@ static const char *resolve_method(struct machine *machine, const struct method *
         machine_require(machine, !deviates(machine->thread, DEVIATION_ABSTRACT_CREATED), DEVIATION_ANY_ANSWER);
         return "System.InvalidOperationException";
     }
-    if (!token_is_nil(member_ref_of(user->owner->assembly, token)))
+    if (!token_is_nil(member_ref_of(user->owner->assembly, token))) {
+        if (machine_refuses_reference(machine, method))
+            return "System.BadImageFormatException";
         step->method = dispatch_referenced(machine->thread, method);
+    }
     if (calls_abstract_directly(step) || (step->method != method && step->method->flags & METHOD_ABSTRACT &&
                                           (step->opcode == OP_CALL || step->opcode == OP_LDFTN)))
         return "System.BadImageFormatException";
