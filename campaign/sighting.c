@@ -15,7 +15,8 @@ struct sightings sightings_of(struct arena *arena, const struct subject *subject
         const struct answer *predicted = &trial->predicted.items[index], *expected = &trial->expected.items[index];
         const struct answer *actual = &trial->actual.items[index];
         bool blames_model = target_follows_coreclr(subject->target) && answers_differ(predicted, expected);
-        if (!blames_model && (predicted->kind == ANSWER_NONE || !trial_is_wrong(trial, index)))
+        /* Where compiled code answers as CoreCLR does and Mono's JIT does not, the compiler is not at fault. */
+        if (!blames_model && (!answers_differ(predicted, actual) || !trial_is_wrong(trial, index)))
             continue;
         if (program == NULL) {
             program = program_open(&scratch, framework, &trial->test_case);

@@ -17,6 +17,7 @@ struct sightings {
 };
 
 /* One for each known cause that shows, up to the first difference that none explains: what follows that one may be its
- * doing. An observation counts only if the model could tell its answer, which vouches that it may not vary. */
+ * doing. An observation counts only if the model could tell its answer, which vouches that it may not vary, and
+ * the compiled answer is another. */
 struct sightings sightings_of(struct arena *arena, const struct subject *subject, uint64_t known,
                               const struct trial *trial);
