@@ -252,8 +252,9 @@ const struct method *dispatch_direct(struct loader_thread *thread, const struct 
 
 const struct method *dispatch_referenced(struct loader_thread *thread, const struct method *method)
 {
-    if (dispatch_direct(thread, method) == method || deviates(thread, DEVIATION_DISPLACED_METHOD_BOUND))
-        return method;
+    const struct method *body = dispatch_direct(thread, method);
+    if (body == method || deviates(thread, DEVIATION_DISPLACED_METHOD_BOUND))
+        return body;
     const struct slot *slot = &type_method_table(thread, method->owner)->slots[method_slot(thread, method)];
     return method_instantiate(thread, method_within(thread, slot->declaration, method->owner), method->arguments);
 }
