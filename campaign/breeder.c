@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { POOL_SIZE = 2048, RARE_COMPILES = 2, AVOIDANCE = 6 };
+enum { POOL_SIZE = 2048, RARE_COMPILES = 2, AVOIDANCE = 24 };
 
 struct breeder {
     struct generate_request request;
@@ -68,11 +68,17 @@ static void reach(void *context, size_t observation UNUSED, uint64_t part)
         VECTOR_PUSH(&candidate->arena, candidate->parts, part);
 }
 
+/* A known cause that the program comes near is a part too, and the one that those which stop a compiler share most. */
 static void predict(const struct breeder *breeder, const struct test_case *test_case, struct candidate *candidate)
 {
-    struct program *program = program_open(&candidate->arena, breeder->request.framework, test_case);
+    uint64_t asked = 0;
+    struct loader_options framework = breeder->request.framework;
+    framework.asked = &asked;
+    struct program *program = program_open(&candidate->arena, framework, test_case);
     candidate->seen.arena = &candidate->arena;
     candidate->predicted = program_predict(program, &(struct coverage){reach, candidate});
+    for (; asked != 0; asked &= asked - 1)
+        reach(candidate, 0, asked & -asked);
 }
 
 void breeder_avoid(struct breeder *breeder, const struct test_case *program)
@@ -106,7 +112,7 @@ static double score(struct breeder *breeder, const struct candidate *candidate)
         double compiles = (double)map_get(&breeder->compiles, BYTES(""), *part);
         double stops = (double)map_get(&breeder->stops, BYTES(""), *part);
         rarity += 1 / (1 + compiles);
-        risk = fmax(risk, (stops - 1) / fmax(compiles, stops + 1));
+        risk = fmax(risk, stops / (fmax(compiles, stops) + 1));
     }
     return rarity * pow(1 - risk, AVOIDANCE) / (double)case_size(&candidate->generated.test_case);
 }

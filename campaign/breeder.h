@@ -1,5 +1,5 @@
 /* Picks the programs that are worth a compile. The model runs a program in a fraction of the time that a compiler
- * takes, so several are made for each one that is compiled, and the one that reaches the rarest parts of the model
+ * takes, so two are made for each one that is compiled, and the one that reaches the rarest parts of the model
  * wins. Half of the candidates are small changes to programs that once reached something rare. Threads can share a
  * breeder. */
 #pragma once
@@ -9,7 +9,7 @@
 
 struct breeder;
 
-enum { BREEDER_CANDIDATES = 4 };
+enum { BREEDER_CANDIDATES = 2 };
 
 /* `request` gives the framework and the abilities to do without. With one candidate there is no guidance. */
 struct breeder *breeder_open(struct generate_request request, unsigned candidates);
