@@ -31,7 +31,7 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-struct session {
+struct tryout {
     struct arena *arena;
     struct subject *subject;
     VECTOR(struct trial) trials;
@@ -50,38 +50,38 @@ static void check(bool passed, GError *const *error)
     exit(2);
 }
 
-static void add(struct session *session, const char *name, struct test_case test_case)
+static void add(struct tryout *tryout, const char *name, struct test_case test_case)
 {
     struct trial trial = {.test_case = test_case};
     struct program *program =
-        predicts ? program_open(session->arena, references_framework(session->subject->references), &test_case) : NULL;
+        predicts ? program_open(tryout->arena, references_framework(tryout->subject->references), &test_case) : NULL;
     if (program != NULL)
         trial.predicted = program_predict(program, NULL);
-    VECTOR_PUSH(session->arena, session->trials, trial);
-    VECTOR_PUSH(session->arena, session->names, name);
+    VECTOR_PUSH(tryout->arena, tryout->trials, trial);
+    VECTOR_PUSH(tryout->arena, tryout->names, name);
 }
 
-static void add_file(struct session *session, const char *path)
+static void add_file(struct tryout *tryout, const char *path)
 {
     GError *error = NULL;
     struct test_case test_case;
-    g_autoptr(GBytes) file = file_map_case(session->arena, path, &test_case, &error);
+    g_autoptr(GBytes) file = file_map_case(tryout->arena, path, &test_case, &error);
     check(file != NULL, &error);
     g_autofree char *name = g_path_get_basename(path);
-    add(session, arena_string(session->arena, bytes_of(name)), case_copy(session->arena, &test_case));
+    add(tryout, arena_string(tryout->arena, bytes_of(name)), case_copy(tryout->arena, &test_case));
 }
 
-static void generate(struct session *session)
+static void generate(struct tryout *tryout)
 {
-    struct generate_request request = {.framework = references_framework(session->subject->references),
+    struct generate_request request = {.framework = references_framework(tryout->subject->references),
                                        .family = family,
-                                       .lacking = target_lacking(session->subject->target)};
+                                       .lacking = target_lacking(tryout->subject->target)};
     for (request.seed = (uint64_t)seed; request.seed < (uint64_t)(seed + count); request.seed++) {
         ARENA_SCOPED(scratch);
         struct generated generated;
         if (generate_program(&scratch, &request, &generated))
-            add(session, arena_format(session->arena, "%s-%" G_GUINT64_FORMAT ".dll", generated.family, request.seed),
-                case_copy(session->arena, &generated.test_case));
+            add(tryout, arena_format(tryout->arena, "%s-%" G_GUINT64_FORMAT ".dll", generated.family, request.seed),
+                case_copy(tryout->arena, &generated.test_case));
     }
 }
 
@@ -90,27 +90,27 @@ static void tally(GTree *counts, const char *line)
     g_tree_insert(counts, (char *)line, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_tree_lookup(counts, line)) + 1));
 }
 
-static void count_wrong(struct session *session, const struct deviation_text *cause, const char *signature)
+static void count_wrong(struct tryout *tryout, const struct deviation_text *cause, const char *signature)
 {
-    session->wrong++;
-    session->explained += cause != NULL;
-    tally(session->causes, cause != NULL ? arena_format(session->arena, "cause: %s", cause->name)
-                                         : arena_format(session->arena, "unexplained: %s", signature));
+    tryout->wrong++;
+    tryout->explained += cause != NULL;
+    tally(tryout->causes, cause != NULL ? arena_format(tryout->arena, "cause: %s", cause->name)
+                                        : arena_format(tryout->arena, "unexplained: %s", signature));
 }
 
 /* Returns whether a wrong answer has no known cause. */
-static bool show_answers(struct session *session, const char *name, const struct trial *trial)
+static bool show_answers(struct tryout *tryout, const char *name, const struct trial *trial)
 {
     ARENA_SCOPED(scratch);
-    struct loader_options framework = references_framework(session->subject->references);
+    struct loader_options framework = references_framework(tryout->subject->references);
     struct explainer *explainer =
-        explainer_open(&scratch, framework, &trial->test_case, target_causes(session->subject->target));
+        explainer_open(&scratch, framework, &trial->test_case, target_causes(tryout->subject->target));
     struct program *program = NULL;
-    size_t unexplained = session->wrong - session->explained;
+    size_t unexplained = tryout->wrong - tryout->explained;
     for (size_t index = 0; index < trial->actual.count; index++) {
         const struct answer *expected = &trial->expected.items[index], *actual = &trial->actual.items[index];
-        session->observations += actual->kind != ANSWER_NONE;
-        session->compiled += trial->compiled[index];
+        tryout->observations += actual->kind != ANSWER_NONE;
+        tryout->compiled += trial->compiled[index];
         bool differ = answers_differ(expected, actual);
         if (!shows_answers && !differ)
             continue;
@@ -119,7 +119,7 @@ static bool show_answers(struct session *session, const char *name, const struct
         const struct deviation_text *cause = differ ? explainer_blame(explainer, index, actual) : NULL;
         const char *signature = answer_signature(program, index, expected, actual);
         if (trial_is_wrong(trial, index))
-            count_wrong(session, cause, signature);
+            count_wrong(tryout, cause, signature);
         if (!shows_answers && (quiet || (only_unexplained && cause != NULL)))
             continue;
         printf("%s %s: %s", name, program->observations.items[index].name, answer_text(program, actual));
@@ -128,20 +128,20 @@ static bool show_answers(struct session *session, const char *name, const struct
                    cause == NULL ? "unexplained" : cause->name);
         printf("%s\n", trial->compiled[index] || actual->kind == ANSWER_NONE ? "" : " (not proven)");
     }
-    return session->wrong - session->explained != unexplained;
+    return tryout->wrong - tryout->explained != unexplained;
 }
 
-static void report(struct session *session, const char *name, const struct trial *trial)
+static void report(struct tryout *tryout, const char *name, const struct trial *trial)
 {
     const struct outcome *outcome = &trial->outcome;
-    bool unexplained = show_answers(session, name, trial);
-    session->verdicts[outcome->verdict]++;
-    session->target_seconds += outcome->cpu_seconds;
+    bool unexplained = show_answers(tryout, name, trial);
+    tryout->verdicts[outcome->verdict]++;
+    tryout->target_seconds += outcome->cpu_seconds;
     if (outcome->verdict == VERDICT_OK ||
         (only_unexplained && outcome->verdict == VERDICT_WRONG_RESULT && !unexplained))
         return;
-    char *line = arena_format(session->arena, "%s: %s", verdict_name(outcome->verdict), outcome->signature);
-    tally(session->signatures, line);
+    char *line = arena_format(tryout->arena, "%s: %s", verdict_name(outcome->verdict), outcome->signature);
+    tally(tryout->signatures, line);
     if (!quiet && outcome->verdict != VERDICT_WRONG_RESULT && outcome->verdict != VERDICT_NOT_RUN)
         printf("%s: %s\n", name, line);
     if (folder == NULL || outcome->verdict == VERDICT_NOT_RUN)
@@ -160,33 +160,33 @@ static int print_signature(void *line, void *times, void *context UNUSED)
     return FALSE;
 }
 
-static void conclude(const struct session *session)
+static void conclude(const struct tryout *tryout)
 {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     double own = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                  (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-    g_tree_foreach(session->signatures, print_signature, NULL);
-    g_tree_foreach(session->causes, print_signature, NULL);
+    g_tree_foreach(tryout->signatures, print_signature, NULL);
+    g_tree_foreach(tryout->causes, print_signature, NULL);
     printf("%zu programs, %zu ok; %zu observations, %zu proven compiled, %zu wrong, %zu explained\n",
-           session->trials.count, session->verdicts[VERDICT_OK], session->observations, session->compiled,
-           session->wrong, session->explained);
+           tryout->trials.count, tryout->verdicts[VERDICT_OK], tryout->observations, tryout->compiled, tryout->wrong,
+           tryout->explained);
     printf("%.2f CPU-seconds in the target and %.2f here, without the control: %.1f programs per CPU-second\n",
-           session->target_seconds, own, (double)session->trials.count / (session->target_seconds + own));
+           tryout->target_seconds, own, (double)tryout->trials.count / (tryout->target_seconds + own));
 }
 
-static void try_all(struct session *session)
+static void try_all(struct tryout *tryout)
 {
     struct crew *crew = crew_open((unsigned)MAX(jobs, 1));
-    struct run_options run = {.knobs = session->knobs.items, .impatient = !patient, .generated = session->is_generated};
-    size_t total = session->trials.count, step = batch > 0 ? (size_t)batch : total;
+    struct run_options run = {.knobs = tryout->knobs.items, .impatient = !patient, .generated = tryout->is_generated};
+    size_t total = tryout->trials.count, step = batch > 0 ? (size_t)batch : total;
     for (size_t first = 0; first < total; first += step)
-        trials_run(crew, session->arena, session->subject, run, session->trials.items + first,
+        trials_run(crew, tryout->arena, tryout->subject, run, tryout->trials.items + first,
                    size_min(step, total - first));
     crew_close(crew);
     for (size_t index = 0; index < total; index++)
-        report(session, session->names.items[index], &session->trials.items[index]);
-    conclude(session);
+        report(tryout, tryout->names.items[index], &tryout->trials.items[index]);
+    conclude(tryout);
 }
 
 int main(int argc, char **argv)
@@ -201,24 +201,23 @@ int main(int argc, char **argv)
     const struct target *target = g_str_has_suffix(argv[1], ".ini") ? catalog_add_file(catalog, argv[1], &error)
                                                                     : catalog_find(catalog, argv[1], &error);
     ARENA_SCOPED(arena);
-    struct session session = {&arena, target == NULL ? NULL : subject_open(catalog, target, NULL, &error),
-                              .signatures = g_tree_new((GCompareFunc)strcmp),
-                              .causes = g_tree_new((GCompareFunc)strcmp)};
-    check(session.subject != NULL, &error);
+    struct tryout tryout = {&arena, target == NULL ? NULL : subject_open(catalog, target, NULL, &error),
+                            .signatures = g_tree_new((GCompareFunc)strcmp), .causes = g_tree_new((GCompareFunc)strcmp)};
+    check(tryout.subject != NULL, &error);
     for (char **word = argv + 2; *word != NULL; word++) {
         if (strchr(*word, '=') != NULL)
-            VECTOR_PUSH(&arena, session.knobs, *word);
+            VECTOR_PUSH(&arena, tryout.knobs, *word);
         else
-            add_file(&session, *word);
+            add_file(&tryout, *word);
     }
-    VECTOR_PUSH(&arena, session.knobs, NULL);
-    session.is_generated = session.trials.count == 0;
-    if (session.is_generated)
-        generate(&session);
-    try_all(&session);
-    g_tree_unref(session.signatures);
-    g_tree_unref(session.causes);
-    subject_close(session.subject);
+    VECTOR_PUSH(&arena, tryout.knobs, NULL);
+    tryout.is_generated = tryout.trials.count == 0;
+    if (tryout.is_generated)
+        generate(&tryout);
+    try_all(&tryout);
+    g_tree_unref(tryout.signatures);
+    g_tree_unref(tryout.causes);
+    subject_close(tryout.subject);
     catalog_close(catalog);
-    return session.verdicts[VERDICT_NOT_RUN] != 0;
+    return tryout.verdicts[VERDICT_NOT_RUN] != 0;
 }
