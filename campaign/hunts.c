@@ -96,6 +96,7 @@ bool hunts_can_go_on(struct hunts *hunts)
     return neediest_search(hunts) != NULL;
 }
 
+/* A slow target can use up the share in one step, so each may also spend as long as it has searched. */
 static struct hunt *neediest_leads(struct hunts *hunts)
 {
     struct hunt *neediest = NULL;
@@ -103,7 +104,8 @@ static struct hunt *neediest_leads(struct hunts *hunts)
         if (leads_waiting(hunt->leads) != 0 &&
             (neediest == NULL || hunt->minimize_seconds < neediest->minimize_seconds))
             neediest = hunt;
-    return hunts->minimize_seconds <= minimize_share * hunts->seconds ? neediest : NULL;
+    bool has_credit = neediest != NULL && neediest->minimize_seconds <= neediest->seconds;
+    return has_credit || hunts->minimize_seconds <= minimize_share * hunts->seconds ? neediest : NULL;
 }
 
 /* What an earlier campaign had no time to minimize is seen again this way. */
